@@ -1,0 +1,8 @@
+set(sources ../../pomp/dispatch.c ../../pomp/user_library.c registry.c ${POMP_BINDING_SOURCES} $<TARGET_OBJECTS:pomp_common>)
+add_library(pomp SHARED ${sources})
+target_link_options(pomp PRIVATE LINKER:--version-script=${POMP_VERSION_SCRIPT})
+set_target_properties(pomp PROPERTIES SOVERSION 1)
+pomp_guest(pomp)
+add_library(pomp-static STATIC ${sources})
+target_compile_definitions(pomp-static PRIVATE POMP_STATIC)
+set_target_properties(pomp-static PROPERTIES OUTPUT_NAME pomp)

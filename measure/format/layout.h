@@ -1,0 +1,155 @@
+/* The profile file of one process, as docs/formats.md describes it: a header, then records. The writer keeps the
+ * file mapped and valid at every instant. Numbers are little-endian; times are in ticks of the process's clock. */
+#ifndef MEASURE_FORMAT_LAYOUT_H
+#define MEASURE_FORMAT_LAYOUT_H
+
+#include <stdint.h>
+
+#define PROFILE_MAGIC "POMPPROF"
+#define PROFILE_SUFFIX ".profile"
+#define SNAPSHOT_FOLDER "snapshots"
+
+enum {
+    FORMAT_VERSION = 1,
+    RECORD_ALIGNMENT = 16, /* a record's id is its offset in these units; 0 means none */
+    FORMAT_PAGE = 4096,    /* a zero tag ends the records of a page */
+    CPU_MASK_WORDS = 16,
+};
+
+enum process_state { PROCESS_OPEN, PROCESS_FINISHED, PROCESS_SNAPSHOT };
+
+struct profile_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t state;
+    uint64_t length; /* of the file, so that a truncated copy is noticed */
+    uint64_t run;    /* shared by the processes of one run */
+    uint32_t pid, parent_pid;
+    uint64_t start_realtime_ns;
+    /* Two readings of both clocks give the length of a tick. */
+    uint64_t start_ticks, start_monotonic_ns;
+    uint64_t later_ticks, later_monotonic_ns;
+    uint64_t end_ticks;
+    uint64_t paused_ticks;
+    uint64_t dropped_events, unmatched_events;
+    uint64_t trace_stop_ticks;
+    /* Measured in this process, in thousandths of a tick. */
+    uint32_t clock_cost, timed_event_cost, untimed_event_cost;
+    uint32_t reserved[31];
+};
+
+enum record_type {
+    RECORD_END,
+    RECORD_SEGMENT,
+    RECORD_FACT,
+    RECORD_REGION,
+    RECORD_LOCATION,
+    RECORD_NODE,
+    RECORD_DETAIL,
+    RECORD_TRACE_BUFFER,
+};
+
+/* The tag is written last: the type in its low byte, above that the size in units of RECORD_ALIGNMENT. */
+struct record {
+    uint32_t tag;
+    uint32_t id;
+};
+
+/* Starts each mapped part of the file, and tells what the writer's pointers into that part mean. */
+struct segment_record {
+    struct record record;
+    uint64_t address, offset, length;
+};
+
+struct fact_record {
+    struct record record;
+    uint64_t sequence;
+    char text[]; /* key, NUL, value, NUL */
+};
+
+struct region_record {
+    struct record record;
+    uint32_t number;
+    char ctc[];
+};
+
+/* The measurement of one operating-system thread at a time; a later thread may take it over. */
+struct location_record {
+    struct record record;
+    uint32_t number;
+    uint32_t system_thread; /* 0 once the thread has ended */
+    uint64_t cpus[CPU_MASK_WORDS];
+    uint64_t last_ticks; /* time up to which the nodes are charged */
+    uint64_t *place;     /* the `self` or `wait` of the node that the thread is in; anything else when it is idle */
+};
+
+enum node_role {
+    ROLE_PLAIN,
+    ROLE_ROOT,   /* of a location: time outside all regions */
+    ROLE_WORKER, /* a parallel region on a thread other than its primary; the parent is the primary's node */
+};
+
+/* One call path on one location. Times are exclusive. */
+struct node_record {
+    struct record record;
+    uint32_t parent, region;
+    uint32_t location, ordinal; /* the ordinal counts the location's nodes, and names the node in traces */
+    uint8_t kind, role, recursive, reserved;
+    uint32_t member; /* of a worker: its number in the team */
+    uint64_t visits, self, wait, shortest, longest;
+    uint64_t untimed_visits;
+    union {
+        struct {
+            uint64_t serial_before, fork, open_since;
+        } primary;
+        struct {
+            uint64_t begin_sum; /* modulo 2^64; less the sum of the fork times it is the fork cost */
+        } worker;
+        struct {
+            uint64_t bodies, iterations; /* bodies: chunks of a loop, executions of a single */
+        } other;
+    };
+};
+
+enum detail_type { DETAIL_TEAM, DETAIL_CAUSE, DETAIL_HOLDER, DETAIL_SHAPE, DETAIL_PEER, DETAIL_SAMPLE, DETAIL_COUNTER };
+
+/* A breakdown of one node. */
+struct detail_record {
+    struct record record;
+    uint32_t node, type;
+    uint64_t key[2];
+    union {
+        uint64_t value[4];
+        /* key[0]: team size, or 0 when unknown. On the primary's node of a parallel region. */
+        struct {
+            uint64_t instances, span, fork_sum;
+        } team;
+        /* On a node with a barrier. key[0]: id of a node that ran since the barrier before, or 0 for all of that
+         * stretch. `ticks` sums over all long stretches, `late_*` over those after which this thread came last.
+         * late_count and late_wait, the last thread's own wait, are kept under key 0 only. */
+        struct {
+            uint64_t ticks, late_ticks, late_count, late_wait;
+        } cause;
+        /* On a critical or lock node. key[0]: number of the region that held the lock during long waits. */
+        struct {
+            uint64_t waits, ticks;
+        } holder;
+        /* On a BLAS node. Keys: see shape_key.h. */
+        struct {
+            uint64_t calls, ticks;
+            double flops;
+        } shape;
+        /* On an MPI node. key[0]: peer + 1; key[1]: direction. */
+        struct {
+            uint64_t messages, bytes;
+        } peer;
+        /* key[0]: offset in a module; key[1]: number of the module. */
+        struct {
+            uint64_t count, nanoseconds;
+        } sample;
+        /* key[0]: position of the first of four counters in the fact "counters". Exclusive. */
+        uint64_t counter[4];
+    };
+};
+
+#endif

@@ -1,0 +1,93 @@
+/* Reads the profile file of one process, checks it, and settles it: threads are numbered, ticks become seconds, and
+ * what the writer left as sums is worked out. A stored_process owns all it points to; it is read-only afterwards. */
+#ifndef MEASURE_FORMAT_READER_H
+#define MEASURE_FORMAT_READER_H
+
+#include "measure/format/layout.h"
+#include "pomp/kinds.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define STORED_NONE UINT32_MAX
+
+/* One call path on one thread. Several nodes may have the same path and thread: add them up.
+ * A parent comes before its children. The path of a node is its parent's path and then its region; the parent of
+ * a worker's parallel node is on the primary's thread. Times are exclusive and do not overlap:
+ * self_s + wait_s + fork_s, summed over a thread's nodes, is all the time that the thread was not idle. */
+struct stored_node {
+    uint32_t parent; /* STORED_NONE for a root, whose self_s is time outside all regions */
+    uint32_t region; /* STORED_NONE for a root */
+    uint32_t thread;
+    uint32_t location, ordinal;
+    uint32_t primary; /* of a worker's parallel node: the primary's node; otherwise STORED_NONE */
+    uint32_t member;  /* number in the innermost team */
+    enum pomp_kind kind;
+    bool estimated; /* some visits were timed on a sample */
+    bool recursive; /* deeper visits are folded into it */
+    uint64_t visits;
+    uint64_t bodies;     /* chunks of a loop; times this thread ran a single */
+    uint64_t iterations; /* where iteration events are on */
+    double self_s;
+    double wait_s;   /* at its own barrier or lock, without the tasks run meanwhile, which are its children */
+    double fork_s;   /* parallel: from the fork until this thread began */
+    double serial_s; /* outermost parallel, on the primary: time since the region before, or since the start */
+    double shortest_s, longest_s; /* of one visit, inclusive; on a worker, without fork and join */
+    double overhead_s;            /* what this node's events cost, from costs measured in the run */
+};
+
+/* As detail_record, in ticks, except that a cause's key[0] is a node's index + 1 and a holder's a region's index.
+ * The causes of a region's last barrier are on each thread's parallel node. The time of a critical, ordered or
+ * lock cause is its waiting alone; of any other cause it is inclusive. */
+struct stored_detail {
+    uint32_t node;
+    struct detail_record record;
+};
+
+struct stored_thread {
+    uint32_t node; /* where it was at the end, or is now; STORED_NONE when idle or gone */
+    bool waiting;
+    double since_s;
+    uint32_t system_thread;
+    uint64_t cpus[CPU_MASK_WORDS]; /* where it was allowed to run */
+};
+
+struct stored_fact {
+    const char *key, *value;
+};
+
+enum stored_ending { ENDED_NORMALLY, ENDED_ABNORMALLY, STILL_RUNNING, ENDED_BY_SNAPSHOT };
+
+struct stored_process {
+    char *path;
+    struct profile_header header;
+    enum stored_ending ending;
+    char *damage; /* NULL, or why only part of the file could be read */
+    double tick_s;
+    double wall_s;        /* without the time under POMP_Off */
+    double serial_tail_s; /* on thread 0, after its last parallel region */
+    double clock_s;       /* cost of one clock read, which each timed interval includes */
+
+    const char **regions; /* CTC strings; "" for one that was lost */
+    struct stored_node *nodes;
+    struct stored_detail *details;
+    struct stored_thread *threads; /* 0 is the first thread; its team follows; then nested teams and other threads */
+    struct stored_fact *facts;     /* in the order written; a key may repeat */
+    uint32_t region_count, node_count, detail_count, thread_count, fact_count;
+
+    GBytes *bytes;
+    GPtrArray *trace_buffers;
+};
+
+/* The profile files in an experiment's folder, sorted; empty when it is no experiment. */
+GPtrArray *stored_list_profiles(const char *folder, GError **error);
+
+/* Works on the file of a running process too. Errors name the file and the cause. */
+struct stored_process *stored_process_read(const char *path, GError **error);
+struct stored_process *stored_process_parse(const char *path, GBytes *bytes, bool is_running, GError **error);
+void stored_process_free(struct stored_process *process);
+
+/* The last value of a fact, or NULL. */
+const char *stored_fact(const struct stored_process *process, const char *key);
+
+#endif

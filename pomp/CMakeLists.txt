@@ -1,0 +1,26 @@
+# Plain helpers on libc alone, shared by guests and commands.
+add_library(pomp_common OBJECT ctc.c kinds.c levels.c message.c settings.c)
+pomp_guest(pomp_common)
+add_library(pomp_support STATIC $<TARGET_OBJECTS:pomp_common>)
+
+# The exports: every POMP_ function, and the Fortran binding's pomp_..._ names.
+set(POMP_VERSION_SCRIPT ${CMAKE_CURRENT_SOURCE_DIR}/exports.map CACHE INTERNAL "")
+
+# Language bindings only call POMP functions, so every POMP library carries the same ones.
+pomp_glob(binding_sources fortran/*.c)
+set(POMP_BINDING_SOURCES ${binding_sources} CACHE INTERNAL "")
+pomp_add_subdirectories()
+
+add_library(pomp-null SHARED null.c ${POMP_BINDING_SOURCES})
+target_link_libraries(pomp-null PRIVATE pomp_support)
+target_link_options(pomp-null PRIVATE LINKER:--version-script=${POMP_VERSION_SCRIPT})
+set_target_properties(pomp-null PROPERTIES SOVERSION 1)
+pomp_guest(pomp-null)
+
+add_library(pomp-null-static STATIC null.c ${POMP_BINDING_SOURCES} $<TARGET_OBJECTS:pomp_common>)
+set_target_properties(pomp-null-static PROPERTIES OUTPUT_NAME pomp-null)
+install(TARGETS pomp-null-static ARCHIVE DESTINATION lib)
+
+configure_file(pomp.h ${PROJECT_BINARY_DIR}/include/pomp.h COPYONLY)
+configure_file(events.def ${PROJECT_BINARY_DIR}/include/pomp/events.def COPYONLY)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include)

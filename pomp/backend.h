@@ -1,0 +1,20 @@
+/* What the dispatcher knows of the back ends built into its library. */
+#ifndef POMP_BACKEND_H
+#define POMP_BACKEND_H
+
+#include "pomp/events.h"
+
+struct pomp_backend {
+    const char *name;
+    /* Called once, as early in the process as possible, and only for the chosen back end. */
+    void (*select)(void);
+    struct pomp_events events;
+};
+
+/* NULL-ended; the first is the default. Defined by whoever links the dispatcher. */
+extern const struct pomp_backend *const pomp_backends[];
+
+/* The link-time choice: a program may define this as a back end's name or a library's path. */
+extern POMP_API __attribute__((weak)) const char POMP_Default_backend[];
+
+#endif

@@ -1,0 +1,45 @@
+/* What code generated from events.def needs beyond pomp.h: argument lists, and a table of all events. */
+#ifndef POMP_EVENTS_H
+#define POMP_EVENTS_H
+
+#include "pomp/pomp.h"
+
+/* clang-format off */
+#define POMP_ARGS_NONE
+#define POMP_ARGS_HANDLE     handle, ctc
+#define POMP_ARGS_NAME       name
+#define POMP_ARGS_FACT       key, value
+#define POMP_ARGS_OPEN       handle, thread, ctc
+#define POMP_ARGS_LATER      handle, thread
+#define POMP_ARGS_PARALLEL   handle, thread, num_threads, if_result, ctc
+#define POMP_ARGS_TEAM       handle, thread, team
+#define POMP_ARGS_MEMBER     handle, thread, team, team_size
+#define POMP_ARGS_LOOP       handle, thread, chunk, first, last, increment, ctc
+#define POMP_ARGS_CHUNK      handle, thread, first, last
+#define POMP_ARGS_ITERATION  handle, thread, iteration
+#define POMP_ARGS_CREATE     handle, thread, task, ctc
+#define POMP_ARGS_TASK       handle, thread, task
+#define POMP_ARGS_LOCK_OPEN  handle, thread, lock, ctc
+#define POMP_ARGS_LOCK_LATER handle, thread, lock
+#define POMP_ARGS_LOCK_TEST  handle, thread, lock, result, ctc
+#define POMP_ARGS_SETTER     handle, thread, value, ctc
+#define POMP_ARGS_BLAS       handle, thread, call, ctc
+#define POMP_ARGS_TRANSFER   handle, thread, transfer
+/* clang-format on */
+
+struct pomp_events {
+#define POMP_EVENT(number, name, signature, ...) void(*name) POMP_PARAMS_##signature;
+#include "pomp/events.def"
+#undef POMP_EVENT
+};
+
+enum pomp_event {
+#define POMP_EVENT(number, name, ...) POMP_EVENT_##name = number,
+#include "pomp/events.def"
+#undef POMP_EVENT
+};
+
+/* Whether the chosen back end hears this event, so that a source of events can leave the others unhooked. */
+POMP_API int POMP_Is_monitored(enum pomp_event event);
+
+#endif

@@ -1,0 +1,42 @@
+#include "pomp/message.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A closed pipe or a size limit on standard error must not end a program that would never have written there. */
+static void write_without_signals(const char *text, size_t length)
+{
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    if (write(STDERR_FILENO, text, length) < 0 && (errno == EPIPE || errno == EFBIG)) {
+        sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void pomp_message(const char *format, ...)
+{
+    int saved_errno = errno;
+    char line[1024] = "pomp: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+    va_end(arguments);
+    for (; line[length]; length++) {
+        if ((unsigned char)line[length] < ' ' || line[length] == '\x7f') {
+            line[length] = '?';
+        }
+    }
+    line[length++] = '\n';
+    write_without_signals(line, length);
+    errno = saved_errno;
+}

@@ -1,0 +1,8 @@
+/* The one way for code inside a measured process to speak. Thread-safe; keeps errno. */
+#ifndef POMP_MESSAGE_H
+#define POMP_MESSAGE_H
+
+/* Writes "pomp: ", the text with control characters replaced, and a newline to standard error. */
+__attribute__((format(printf, 1, 2))) void pomp_message(const char *format, ...);
+
+#endif

@@ -1,0 +1,15 @@
+/* The null library: every event does nothing. */
+#include "pomp/events.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define POMP_EVENT(number, name, signature, ...)                                                                       \
+    void POMP_##name POMP_PARAMS_##signature                                                                           \
+    {                                                                                                                  \
+    }
+#include "pomp/events.def"
+
+int POMP_Is_monitored(enum pomp_event event)
+{
+    return 0;
+}

@@ -1,0 +1,1 @@
+pomp_add_subdirectories()

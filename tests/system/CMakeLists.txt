@@ -1,0 +1,14 @@
+find_program(PYTEST NAMES pytest-3 pytest)
+pomp_glob(files test_*.py)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM stem)
+  string(REPLACE test_ system- name ${stem})
+  if(PYTEST)
+    add_test(NAME ${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider --prefix=${PROJECT_BINARY_DIR} ${file}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  else()
+    add_test(NAME ${name} COMMAND sh -c "echo pytest is not installed; exit 77")
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS system SKIP_RETURN_CODE 77 TIMEOUT 600
+                                          ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+endforeach()

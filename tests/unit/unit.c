@@ -1,0 +1,29 @@
+#include "tests/unit/unit.h"
+
+#include <CUnit/Basic.h>
+#include <string.h>
+
+void unit_register(const char *file, const char *name, CU_TestFunc test)
+{
+    if (!CU_registry_initialized()) {
+        CU_initialize_registry();
+    }
+    const char *suite_name = basename(file);
+    CU_pSuite suite = CU_get_suite(suite_name);
+    CU_add_test(suite ? suite : CU_add_suite(suite_name, NULL, NULL), name, test);
+}
+
+uint32_t unit_random(uint64_t *state, uint32_t bound)
+{
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(*state >> 33) % bound;
+}
+
+int main(void)
+{
+    CU_basic_set_mode(CU_BRM_VERBOSE);
+    CU_basic_run_tests();
+    int failed = CU_get_number_of_failures() > 0 || CU_get_number_of_tests_run() == 0;
+    CU_cleanup_registry();
+    return failed;
+}
