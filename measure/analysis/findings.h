@@ -1,0 +1,27 @@
+/* What to fix. Findings belong to their model. Not thread-safe. */
+#ifndef MEASURE_ANALYSIS_FINDINGS_H
+#define MEASURE_ANALYSIS_FINDINGS_H
+
+#include "measure/analysis/model.h"
+
+struct finding {
+    const char *problem;         /* "imbalance", "contention", "serial", "granularity", "oversubscription", ... */
+    const struct region *region; /* the cause; NULL when it is the run as a whole */
+    double gain_s;               /* wall-clock time that a repair would save; no second belongs to two findings */
+    const char *title;           /* a few words, without the place: "Unbalanced loop" */
+    const char *evidence;        /* sentences */
+    const char *advice;          /* sentences */
+    bool estimated;              /* rests on sampled times, or on a rule of thumb */
+    bool always;                 /* a mistake that is shown however small its gain */
+};
+
+/* Copies the finding and its strings. One that gains under 1% of the wall time, or under a millisecond, is dropped. */
+void findings_add(struct model *model, const struct finding *finding);
+
+/* One sentence to open a report with: that the run is healthy, or how much there is to gain. The caller frees it. */
+char *findings_verdict(const struct model *model);
+
+/* No finding is worth 5% of the wall time. */
+bool findings_healthy(const struct model *model);
+
+#endif

@@ -1,0 +1,32 @@
+/* The tree of metrics and the POP efficiencies. The tables are constant. */
+#ifndef MEASURE_ANALYSIS_METRICS_H
+#define MEASURE_ANALYSIS_METRICS_H
+
+#include <stdbool.h>
+
+enum metric {
+#define POMP_METRIC(constant, ...) METRIC_##constant,
+#include "measure/analysis/metrics.def"
+#undef POMP_METRIC
+    METRIC_COUNT
+};
+
+struct metric_info {
+    enum metric parent; /* METRIC_TIME is its own parent */
+    const char *key, *title, *meaning;
+};
+
+extern const struct metric_info metric_infos[METRIC_COUNT];
+
+unsigned metric_depth(enum metric metric);
+bool metric_is_leaf(enum metric metric);
+
+enum { EFFICIENCY_LIMIT = 6 };
+
+/* The first of a model's efficiencies is the whole, and the others multiply to it. */
+struct efficiency {
+    const char *key, *title;
+    double value; /* from 0 to 1 */
+};
+
+#endif
