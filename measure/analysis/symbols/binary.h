@@ -1,0 +1,23 @@
+/* One module's file, with its symbols and debug information. For one thread at a time. */
+#ifndef MEASURE_ANALYSIS_SYMBOLS_BINARY_H
+#define MEASURE_ANALYSIS_SYMBOLS_BINARY_H
+
+#include <elfutils/libdwfl.h>
+#include <glib.h>
+#include <stdbool.h>
+
+struct binary {
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL when no file of this build is left */
+    Dwarf_Addr elf_bias, dwarf_bias;
+    GArray *units;
+};
+
+/* Takes the experiment's copy, else the module itself; with a `build`, only a file of that build. Never NULL. */
+struct binary *binary_open(const char *experiment, const char *module, const char *build);
+void binary_free(struct binary *binary);
+
+/* The compilation unit that holds an address, as DWARF counts it. */
+bool binary_unit_at(const struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit);
+
+#endif

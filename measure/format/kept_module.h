@@ -1,0 +1,20 @@
+/* How an experiment names its copies of binaries: modules/PATH-TIME-SIZE, three numbers of 16 hexadecimal digits.
+ * PATH is a hash of the original's path; TIME and SIZE are the original's, so a short copy is noticed. */
+#ifndef MEASURE_FORMAT_KEPT_MODULE_H
+#define MEASURE_FORMAT_KEPT_MODULE_H
+
+#include <inttypes.h>
+
+#define KEPT_FOLDER "modules"
+#define KEPT_NUMBER "%016" PRIx64
+
+static inline uint64_t kept_path_hash(const char *path)
+{
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (; *path; path++) {
+        hash = (hash ^ (unsigned char)*path) * 0x100000001b3U;
+    }
+    return hash;
+}
+
+#endif
