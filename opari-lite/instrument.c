@@ -1,0 +1,27 @@
+#include "opari-lite/instrument.h"
+
+#include "opari-lite/source/unit.h"
+
+struct instrument_options instrument_defaults(const char *file_name)
+{
+    return (struct instrument_options){
+        .levels = levels_default(), .file_name = file_name, .preprocessed = true, .openmp = true, .optimized = true};
+}
+
+enum instrument_result instrument(const char *text, size_t length, const struct instrument_options *options,
+                                  GString *output, GString *diagnostics)
+{
+    struct unit unit;
+    unit_init(&unit, text, length, options, diagnostics);
+    enum instrument_result result = INSTRUMENT_REFUSED;
+    if (options->language == LANGUAGE_FORTRAN) {
+        unit_warn(&unit, 0, "Fortran is not instrumented");
+    } else {
+        unit_warn(&unit, 0, "C and C++ are not instrumented");
+    }
+    if (result == INSTRUMENT_CHANGED) {
+        edits_apply(unit.edits, text, length, output);
+    }
+    unit_clear(&unit);
+    return result;
+}

@@ -1,0 +1,32 @@
+/* From an offset in a text to the file and line that the user wrote, by way of the preprocessor's line markers.
+ * The text must outlive the map, which owns the file names that it returns; one thread at a time. */
+#ifndef OPARI_SOURCE_LINES_H
+#define OPARI_SOURCE_LINES_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct location {
+    const char *file;
+    long line;
+    bool system_header;
+};
+
+struct line_map;
+
+struct line_map *line_map_new(const char *text, size_t length, const char *file_name);
+void line_map_free(struct line_map *map);
+
+/* Tells the map of the preprocessor line whose '#' is at `offset`, and says whether it is `# N "FILE"` or `#line N`.
+ * Lines must come in rising order; one that was told before changes nothing. */
+bool line_map_note(struct line_map *map, size_t offset);
+
+struct location line_map_locate(struct line_map *map, size_t offset);
+
+/* Appends a whole line that gives the next line this location: a line marker, or `#line` for a preprocessor. */
+void location_append_marker(GString *output, struct location location, bool preprocessed);
+
+/* Appends the text as a C string literal. */
+void append_c_string(GString *output, const char *text);
+
+#endif

@@ -1,0 +1,74 @@
+#include "opari-lite/source/unit.h"
+
+static void free_file(void *data)
+{
+    struct source_file *file = data;
+    g_free(file->path);
+    g_free(file->checksum);
+    g_free(file);
+}
+
+void unit_init(struct unit *unit, const char *text, size_t length, const struct instrument_options *options,
+               GString *diagnostics)
+{
+    *unit = (struct unit){.text = text,
+                          .length = length,
+                          .options = options,
+                          .lines = line_map_new(text, length, options->file_name),
+                          .edits = edits_new(),
+                          .diagnostics = diagnostics,
+                          .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file)};
+}
+
+void unit_clear(struct unit *unit)
+{
+    line_map_free(unit->lines);
+    edits_free(unit->edits);
+    g_hash_table_unref(unit->files);
+}
+
+void unit_warn(struct unit *unit, size_t offset, const char *format, ...)
+{
+    GString *output = unit->diagnostics;
+    size_t start = output->len;
+    struct location location = line_map_locate(unit->lines, offset);
+    g_string_append_printf(output, "%s:%ld: warning: ", location.file, location.line);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(output, format, arguments);
+    va_end(arguments);
+    /* The user's text must not steer the terminal. */
+    for (size_t i = start; i < output->len; i++) {
+        if (g_ascii_iscntrl(output->str[i])) {
+            output->str[i] = '?';
+        }
+    }
+    g_string_append_c(output, '\n');
+}
+
+static struct source_file *read_file(const char *name)
+{
+    struct source_file *file = g_new0(struct source_file, 1);
+    /* Links are resolved, so that a header is one file by whatever way it was included. */
+    file->path = g_file_test(name, G_FILE_TEST_IS_REGULAR) ? realpath(name, NULL) : NULL;
+    if (!file->path) {
+        file->path = g_strdup(name);
+        return file;
+    }
+    g_autoptr(GMappedFile) content = g_mapped_file_new(file->path, FALSE, NULL);
+    if (content) {
+        g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(content);
+        file->checksum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes);
+    }
+    return file;
+}
+
+const struct source_file *unit_file(struct unit *unit, const char *name)
+{
+    struct source_file *file = g_hash_table_lookup(unit->files, name);
+    if (!file) {
+        file = read_file(name);
+        g_hash_table_insert(unit->files, g_strdup(name), file);
+    }
+    return file;
+}
