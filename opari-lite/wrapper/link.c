@@ -1,0 +1,86 @@
+#include "opari-lite/wrapper/link.h"
+
+#include "opari-lite/wrapper/support_object.h"
+
+/* A library's path is made absolute, since the program may be run from anywhere. */
+static char *backend_name(const struct invocation *call, const char *backend)
+{
+    static const char *const built_in[] = {"profile", "trace", "null", NULL};
+    g_autofree char *lower = g_ascii_strdown(backend, -1);
+    if (g_strv_contains(built_in, lower)) {
+        return g_steal_pointer(&lower);
+    }
+    bool is_file = g_file_test(backend, G_FILE_TEST_IS_REGULAR);
+    if (!is_file && !strstr(backend, ".so")) {
+        wrapper_error("unknown back end '%s'; choose profile, trace, null, or the path of a POMP library", backend);
+        return NULL;
+    }
+    if (call->last[ROLE_STATIC]) {
+        wrapper_error("a static program cannot load %s; name your POMP library among the inputs instead", backend);
+        return NULL;
+    }
+    return is_file || strchr(backend, '/') ? g_canonicalize_filename(backend, NULL) : g_strdup(backend);
+}
+
+static bool add_backend_choice(const struct invocation *call, const char *backend, GPtrArray *words)
+{
+    g_autofree char *name = backend_name(call, backend);
+    if (!name) {
+        return false;
+    }
+    g_autoptr(GString) text = g_string_new("__attribute__((used)) const char POMP_Default_backend[] = ");
+    support_append_literal(text, name, strlen(name));
+    g_string_append(text, ";\n");
+    const char *object = support_object(call, text->str);
+    if (object) {
+        words_add_linker(words, object, NULL);
+    }
+    return object;
+}
+
+static bool mentions(const struct invocation *call, enum role role, const char *text)
+{
+    FOR_EACH_ARGUMENT (argument, call) {
+        if (argument->role == role && argument->value && strstr(argument->value, text)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_run_path(const struct invocation *call, const char *folder, GPtrArray *words)
+{
+    /* The loader looks there anyway, and naming it would put it before the user's own folders. */
+    if (!strcmp(folder, "/usr/lib")) {
+        return;
+    }
+    /* The linker reads this variable only where there is no -rpath. */
+    const char *users_path = g_getenv("LD_RUN_PATH");
+    if (users_path && *users_path && !mentions(call, ROLE_LINKER, "-rpath")) {
+        words_add_linker(words, "-rpath", users_path, NULL);
+    }
+    words_add_linker(words, "-rpath", folder, NULL);
+}
+
+/* The library is named by path, because a -L of ours could change which other libraries are found. */
+bool link_add_runtime(const struct invocation *call, const char *backend, GPtrArray *words)
+{
+    if (backend && !add_backend_choice(call, backend, words)) {
+        return false;
+    }
+    g_autofree char *folder = invocation_library(call, NULL);
+    g_autofree char *library = invocation_library(call, call->last[ROLE_STATIC] ? "libpomp.a" : "libpomp.so");
+    if (mentions(call, ROLE_LIBRARY, "pomp")) {
+        words_add_linker(words, "-L", folder, NULL);
+    }
+    if (call->last[ROLE_STATIC]) {
+        words_add_linker(words, library, NULL);
+        return true;
+    }
+    /* A choice of back end must also reach libraries that are loaded later. */
+    words_add(words, backend ? "-Wl,--push-state,-Bdynamic,--no-as-needed" : "-Wl,--push-state,-Bdynamic,--as-needed",
+              NULL);
+    words_add_linker(words, library, "--pop-state", NULL);
+    add_run_path(call, folder, words);
+    return true;
+}

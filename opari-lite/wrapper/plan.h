@@ -1,0 +1,63 @@
+/* The commands that one call turns into. A plan borrows its invocation; the caller frees each command.
+ *
+ * Each source is preprocessed by a command of its own. The user's command then runs with the instrumented text in the
+ * source's place, under the same base name, so the compiler itself names every output and side file as it would have.
+ */
+#ifndef WRAPPER_PLAN_H
+#define WRAPPER_PLAN_H
+
+#include "opari-lite/wrapper/extension.h"
+#include "opari-lite/wrapper/options.h"
+
+/* A source that may hold something to instrument. */
+struct unit {
+    const struct argument *input;
+    bool needs_preprocessor;
+    bool fixed_form;
+    const char *replacement; /* the path of its instrumented text; NULL while it is compiled as it is */
+};
+
+struct plan {
+    const struct invocation *call;
+    const struct options *options;
+    GArray *units; /* struct unit */
+    struct additions additions;
+    GPtrArray *runtime; /* ends a link */
+    bool is_clang;      /* known once something is preprocessed */
+};
+
+#define FOR_EACH_UNIT(name, plan)                                                                                      \
+    for (struct unit *name = (struct unit *)(plan)->units->data;                                                       \
+         name < (struct unit *)(plan)->units->data + (plan)->units->len; name++)
+
+/* The base name of the unit's replacement. The caller frees it. */
+char *unit_replacement_name(const struct unit *unit);
+
+/* False after an error message. Free the plan either way. */
+bool plan_make(struct plan *plan, const struct invocation *call, const struct options *options);
+void plan_free(struct plan *plan);
+
+/* The user's command with nothing added. */
+GPtrArray *plan_bare(const struct invocation *call);
+
+/* Prints the unit's preprocessed text, and writes its dependency file. */
+GPtrArray *plan_preprocess(const struct plan *plan, const struct unit *unit);
+
+/* Gives the compiler's verdict on the source as the user wrote it, and writes its dependency file. */
+GPtrArray *plan_check_original(const struct plan *plan, const struct unit *unit);
+
+/* Tells whether the unit's instrumented text compiles. */
+GPtrArray *plan_check_replacement(const struct plan *plan, const struct unit *unit);
+
+enum plan_variant {
+    PLAN_INSTRUMENTED,
+    PLAN_ORIGINAL, /* from the user's own sources */
+    PLAN_UNLINKED, /* the same, and without our libraries */
+};
+
+/* Makes what the user asked for. */
+GPtrArray *plan_build(const struct plan *plan, enum plan_variant variant);
+
+void plan_print(struct plan *plan);
+
+#endif
