@@ -1,0 +1,38 @@
+# From the table of events: the list of lower-case names, which the C preprocessor cannot make, and the interfaces
+# that Fortran programs include.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/pomp/events.def signatures.def types.def)
+file(STRINGS ${PROJECT_SOURCE_DIR}/pomp/events.def events REGEX "^POMP_EVENT")
+file(READ signatures.def signatures)
+file(READ types.def types)
+
+# One interface body. A statement is continued by "&" in column 73 and again in column 6, which both forms accept.
+function(append_interface variable name signature)
+  string(REGEX MATCH "POMP_FORTRAN_${signature}\\(A\\)[^\n]*" row "${signatures}")
+  string(REGEX MATCHALL "[a-z_]+, [A-Z0-9_]+" arguments "${row}")
+  foreach(argument IN LISTS arguments)
+    string(REGEX MATCH "(.*), (.*)" _ "${argument}")
+    set(dummy ${CMAKE_MATCH_1})
+    set(type ${CMAKE_MATCH_2})
+    list(APPEND dummies ${dummy})
+    string(REGEX MATCH "\\(${type}, +\"([^\"]*)\"" _ "${types}")
+    string(APPEND body "          ${CMAKE_MATCH_1} :: ${dummy}\n")
+    if(type STREQUAL "ANY")
+      string(APPEND body "!GCC$ ATTRIBUTES NO_ARG_CHECK :: ${dummy}\n!DIR$ IGNORE_TKR ${dummy}\n")
+    endif()
+  endforeach()
+  list(JOIN dummies ", " dummies)
+  string(REPEAT " " 72 blanks)
+  string(SUBSTRING "        subroutine POMP_${name}${blanks}" 0 72 head)
+  set(${variable} "${${variable}}${head}&\n     &      (${dummies})\n${body}        end subroutine\n" PARENT_SCOPE)
+endfunction()
+
+foreach(event IN LISTS events)
+  string(REGEX MATCH "[0-9]+, +([A-Za-z_]+), +([A-Z_]+)," _ "${event}")
+  string(TOLOWER ${CMAKE_MATCH_1} lower)
+  string(APPEND POMP_FORTRAN_NAMES "POMP_FORTRAN_EVENT(${CMAKE_MATCH_1}, ${lower}, ${CMAKE_MATCH_2})\n")
+  append_interface(POMP_FORTRAN_INTERFACES ${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
+endforeach()
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/pomp/fortran/names.def CONTENT "${POMP_FORTRAN_NAMES}")
+configure_file(pomp.inc.in ${PROJECT_BINARY_DIR}/include/pomp.inc @ONLY)
+configure_file(pomp.f90 ${PROJECT_BINARY_DIR}/include/pomp.f90 COPYONLY)
