@@ -1,0 +1,59 @@
+#include "opari-lite/rewrite/context.h"
+
+#include "pomp/ctc.h"
+
+/* Longer texts are cut, since every experiment stores them. */
+enum { LONGEST_TEXT = 400 };
+
+static char *one_line(const char *text)
+{
+    if (!text) {
+        return NULL;
+    }
+    GString *line = g_string_new(NULL);
+    for (; *text && (line->len < LONGEST_TEXT || (*text & 0xC0) == 0x80); text++) {
+        if (!g_ascii_isspace(*text)) {
+            g_string_append_c(line, *text);
+        } else if (!g_ascii_isspace(text[1])) {
+            g_string_append_c(line, ' ');
+        }
+    }
+    g_string_append(line, *text ? "..." : "");
+    return g_string_free(line, FALSE);
+}
+
+static const char *flag(bool set)
+{
+    return set ? "1" : NULL;
+}
+
+char *context_string(struct unit *unit, const struct context *context)
+{
+    const struct extent *extent = &context->extent;
+    const struct source_file *file = unit_file(unit, extent->file);
+    long last = MAX(extent->first_line, extent->last_line);
+    long end_first = MAX(last, extent->end_first_line);
+    g_autofree char *start_lines = g_strdup_printf("%ld,%ld", extent->first_line, last);
+    g_autofree char *end_lines = g_strdup_printf("%ld,%ld", end_first, MAX(end_first, extent->end_last_line));
+    g_autofree char *directive = one_line(context->directive);
+    g_autofree char *schedule = one_line(context->schedule);
+    const struct ctc_field fields[] = {
+        {"type", context->kind == KIND_PARALLEL ? "pregion" : pomp_kind_name(context->kind)},
+        {"file", file->path},
+        {"slines", start_lines},
+        {"elines", end_lines},
+        {"name", context->name},
+        {"directive", directive},
+        {"schedule", schedule},
+        {"hasNowait", flag(context->has_nowait)},
+        {"combined", flag(context->combined)},
+        {"hiddenBarrier", flag(context->hidden_barrier)},
+        {"hiddenTasks", flag(context->hidden_tasks)},
+        {"optimized", unit->options->optimized ? NULL : "0"},
+        {"checksum", file->checksum},
+    };
+    size_t size = ctc_format(NULL, 0, fields, G_N_ELEMENTS(fields)) + 1;
+    char *text = g_malloc(size);
+    ctc_format(text, size, fields, G_N_ELEMENTS(fields));
+    return text;
+}
