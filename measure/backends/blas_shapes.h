@@ -1,0 +1,53 @@
+/* The events of BLAS calls: a visit, and a record for its shape. */
+#ifndef MEASURE_BACKENDS_BLAS_SHAPES_H
+#define MEASURE_BACKENDS_BLAS_SHAPES_H
+
+#include "measure/backends/visits.h"
+#include "measure/format/shape_key.h"
+
+/* The record that a shape without one of its own is counted in; it may get its own now. */
+struct detail_record *blas_shapes_admit(struct location *location, struct node *node, union shape_key key);
+
+void blas_shapes_trace(struct location *location, const struct node *node, const POMP_Blas_call *call);
+
+INLINE uint32_t shape_size(int64_t size)
+{
+    return size < 0 ? 0 : size > UINT32_MAX ? UINT32_MAX : (uint32_t)size;
+}
+
+INLINE void on_blas_enter(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, int32_t thread,
+                          const POMP_Blas_call *call, const char *ctc)
+{
+    struct node *node = find_node(tracing, kind, handle, ctc);
+    if (unlikely(!node)) {
+        return;
+    }
+    struct location *location = current_location;
+    uint32_t options;
+    memcpy(&options, call->options, sizeof options);
+    union shape_key key = {.words = {shape_size(call->m) | (uint64_t)shape_size(call->n) << 32,
+                                     shape_size(call->k) | (uint64_t)(options & 0xFFFFFF) << 32}};
+    struct detail_record *shape = tree_find_detail(location, node, DETAIL_SHAPE, key.words[0], key.words[1]);
+    if (unlikely(!shape)) {
+        shape = blas_shapes_admit(location, node, key);
+    }
+    shape->shape.calls++;
+    shape->shape.flops += call->flops;
+    open_timed(kind, location, region_of(handle), node, 0)->shape = shape;
+    if (tracing) {
+        blas_shapes_trace(location, node, call);
+    }
+}
+
+INLINE void on_blas_exit(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
+{
+    struct location *location = current_location;
+    struct frame *frame = find_frame(location, handle);
+    if (likely(frame && frame->node->stored.kind == KIND_BLAS)) {
+        struct detail_record *shape = frame->shape;
+        shape->shape.ticks += close_timed(kind, location, frame);
+        trace_log(tracing, location, TRACE_EXIT, 0);
+    }
+}
+
+#endif

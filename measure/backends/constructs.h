@@ -1,0 +1,174 @@
+/* The events of worksharing and synchronisation constructs, locks, tasks, functions and user regions. */
+#ifndef MEASURE_BACKENDS_CONSTRUCTS_H
+#define MEASURE_BACKENDS_CONSTRUCTS_H
+
+#include "measure/backends/holders.h"
+#include "measure/backends/visits.h"
+
+INLINE void on_enter(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, int32_t thread, const char *ctc)
+{
+    struct node *node = find_node(tracing, kind, handle, ctc);
+    if (likely(node)) {
+        struct location *location = current_location;
+        open_visit(tracing, kind, location, region_of(handle), node, 0);
+        trace_log(tracing, location, TRACE_ENTER, node->stored.ordinal);
+    }
+}
+
+INLINE void on_leave(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
+{
+    struct location *location = current_location;
+    struct frame *frame = find_frame(location, handle);
+    if (likely(frame && frame->node->stored.kind != KIND_PARALLEL)) {
+        close_visit(tracing, kind, location, frame);
+        trace_log(tracing, location, TRACE_EXIT, 0);
+    }
+}
+
+INLINE void count_point(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, const char *ctc, const void *data,
+                        size_t size)
+{
+    struct node *node = find_node(tracing, kind, handle, ctc);
+    if (likely(node)) {
+        node->stored.visits++;
+        if (tracing) {
+            timing_advance(current_location);
+            trace_log_data(current_location, TRACE_POINT, node->stored.ordinal, data, size);
+        }
+    }
+}
+
+INLINE void on_point(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, int32_t thread, const char *ctc)
+{
+    count_point(tracing, kind, handle, ctc, NULL, 0);
+}
+
+INLINE void on_begin(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
+{
+    struct location *location = current_location;
+    struct frame *frame = find_frame(location, handle);
+    if (unlikely(!frame)) {
+        return;
+    }
+    struct node *node = frame->node;
+    frame->state |= FRAME_BEGUN;
+    if (may_be_thin(tracing, kind) && (frame->state & FRAME_THIN)) {
+        timing_move_thin(location, &node->stored.self);
+        return;
+    }
+    if (kind_is_exclusive(kind)) {
+        uint64_t wait = timing_advance(location);
+        barrier_note_if_long(location, node, wait);
+        if (kind == KIND_CRITICAL) {
+            holders_acquire(location, node, frame->region->name_hash, wait);
+        }
+        timing_move(location, &node->stored.self);
+    } else if (kind == KIND_SINGLE) {
+        node->stored.other.bodies++;
+    }
+    trace_log(tracing, location, TRACE_BEGIN, 0);
+}
+
+INLINE void arrive_at_own_barrier(struct location *location, struct frame *frame)
+{
+    frame->state |= FRAME_ARRIVED;
+    timing_move(location, &frame->node->stored.wait);
+    barrier_arrive(location);
+}
+
+/* A profile reads the clock at the exit that follows, so that a lock is not held for it. */
+INLINE void on_end(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
+{
+    if (!tracing && kind != KIND_SINGLE && kind != KIND_TASKGROUP) {
+        return;
+    }
+    struct location *location = current_location;
+    struct frame *frame = find_frame(location, handle);
+    if (unlikely(!frame)) {
+        return;
+    }
+    if (may_be_thin(tracing, kind) && (frame->state & FRAME_THIN)) {
+        timing_move_thin(location, &frame->node->stored.wait);
+        return;
+    }
+    timing_advance(location);
+    trace_log(tracing, location, TRACE_END, 0);
+    if (kind == KIND_TASKGROUP) {
+        timing_move(location, &frame->node->stored.wait);
+    } else if (kind == KIND_SINGLE && !frame->region->has_nowait) {
+        arrive_at_own_barrier(location, frame);
+        trace_log(tracing, location, TRACE_ARRIVE, 0);
+    } else if (kind != KIND_WORKSHARE) {
+        frame->state |= FRAME_FRESH;
+    }
+}
+
+INLINE void on_arrive(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
+{
+    struct location *location = current_location;
+    struct frame *frame = find_frame(location, handle);
+    if (likely(frame && kind_is_worksharing(frame->node->stored.kind)) && !(frame->state & FRAME_ARRIVED)) {
+        timing_advance(location);
+        arrive_at_own_barrier(location, frame);
+        trace_log(tracing, location, TRACE_ARRIVE, 0);
+    }
+}
+
+/* The construct's exit follows at once and reads the clock for both. */
+INLINE void on_release(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
+{
+}
+
+INLINE void on_loop_enter(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, int32_t thread, int64_t chunk,
+                          int64_t first, int64_t last, int64_t increment, const char *ctc)
+{
+    on_enter(tracing, kind, handle, thread, ctc);
+}
+
+/* Chunks and iterations are counted, and timed only in a trace. */
+INLINE void note_in_loop(bool tracing, POMP_handle_t handle, enum trace_op op, const int64_t *values, size_t count)
+{
+    if (!tracing && (op == TRACE_CHUNK_END || op == TRACE_ITERATION_END)) {
+        return;
+    }
+    struct location *location = current_location;
+    struct frame *frame = location->top;
+    if (unlikely(frame->region != handle || frame->node->stored.kind == KIND_PARALLEL)) {
+        return;
+    }
+    frame->node->stored.other.bodies += op == TRACE_CHUNK_BEGIN;
+    frame->node->stored.other.iterations += op == TRACE_ITERATION;
+    if (tracing) {
+        timing_advance(location);
+        trace_log_data(location, op, 0, values, count * sizeof *values);
+    }
+}
+
+INLINE void on_chunk_begin(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread, int64_t first,
+                           int64_t last)
+{
+    note_in_loop(tracing, handle, TRACE_CHUNK_BEGIN, (const int64_t[]){first, last}, 2);
+}
+
+INLINE void on_chunk_end(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
+{
+    note_in_loop(tracing, handle, TRACE_CHUNK_END, NULL, 0);
+}
+
+INLINE void on_iteration(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread, int64_t iteration)
+{
+    note_in_loop(tracing, handle, TRACE_ITERATION, &iteration, 1);
+}
+
+INLINE void on_iteration_end(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
+{
+    note_in_loop(tracing, handle, TRACE_ITERATION_END, NULL, 0);
+}
+
+INLINE void on_setter_call(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, int32_t thread, int32_t value,
+                           const char *ctc)
+{
+    on_point(tracing, kind, handle, thread, ctc);
+}
+
+#endif

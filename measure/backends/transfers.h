@@ -1,0 +1,23 @@
+/* The data that an MPI call moves, summed for each peer. */
+#ifndef MEASURE_BACKENDS_TRANSFERS_H
+#define MEASURE_BACKENDS_TRANSFERS_H
+
+#include "measure/backends/visits.h"
+
+INLINE void on_transfer(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread,
+                        const POMP_Transfer *transfer)
+{
+    struct location *location = current_location;
+    if (unlikely(location->top->region != handle)) {
+        return;
+    }
+    struct detail_record *detail = tree_detail(location, location->top->node, DETAIL_PEER,
+                                               (uint32_t)transfer->peer + 1U, (uint32_t)transfer->direction);
+    detail->peer.messages++;
+    detail->peer.bytes += transfer->bytes;
+    if (tracing) {
+        trace_log_data(location, TRACE_TRANSFER, 0, transfer, sizeof *transfer);
+    }
+}
+
+#endif

@@ -1,0 +1,229 @@
+#include "measure/format/reader.h"
+
+#include "measure/format/records.h"
+#include "measure/format/ticks.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+_Static_assert(sizeof(struct profile_header) == 256, "the header's size is part of the format");
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *stored_list_profiles(const char *folder, GError **error)
+{
+    g_autoptr(GDir) directory = g_dir_open(folder, 0, error);
+    if (!directory) {
+        return NULL;
+    }
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(directory));) {
+        if (g_str_has_suffix(name, PROFILE_SUFFIX) && name[0] != '.') {
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+        }
+    }
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+const char *stored_fact(const struct stored_process *process, const char *key)
+{
+    for (uint32_t i = process->fact_count; i-- > 0;) {
+        if (strcmp(process->facts[i].key, key) == 0) {
+            return process->facts[i].value;
+        }
+    }
+    return NULL;
+}
+
+static double tick_seconds(const struct profile_header *header, struct clock_pair later)
+{
+    return (double)(later.nanoseconds - header->start_monotonic_ns) / 1e9 / (double)(later.ticks - header->start_ticks);
+}
+
+static bool check_header(const char *path, GBytes *bytes, GError **error)
+{
+    size_t length;
+    const struct profile_header *header = g_bytes_get_data(bytes, &length);
+    g_autofree char *fault = NULL;
+    if (length == 0) {
+        fault = g_strdup("is empty: its process ended, or the disk was full, before anything was written");
+    } else if (memcmp(header, PROFILE_MAGIC, MIN(length, sizeof header->magic)) != 0) {
+        fault = g_strdup("is not a POMP profile");
+    } else if (length < sizeof *header) {
+        fault = g_strdup("is truncated: copy it again");
+    } else if (header->version > FORMAT_VERSION) {
+        fault = g_strdup_printf("has format version %u, and this pomp reads up to %d: use a newer pomp",
+                                header->version, FORMAT_VERSION);
+    } else {
+        double tick_s = tick_seconds(header, (struct clock_pair){header->later_ticks, header->later_monotonic_ns});
+        if (header->version == 0 || header->state > PROCESS_SNAPSHOT || !(tick_s > 1e-12 && tick_s < 1e-5)) {
+            fault = g_strdup("has a damaged header");
+        }
+    }
+    if (fault) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s %s", path, fault);
+    }
+    return !fault;
+}
+
+static int compare_facts(gconstpointer left, gconstpointer right)
+{
+    const struct fact_record *a = *(void *const *)left, *b = *(void *const *)right;
+    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
+}
+
+static void take_facts(const struct records *records)
+{
+    struct stored_process *process = records->process;
+    g_ptr_array_sort(records->facts, compare_facts);
+    process->fact_count = records->facts->len;
+    process->facts = g_new(struct stored_fact, process->fact_count);
+    for (uint32_t i = 0; i < process->fact_count; i++) {
+        const char *key = ((const struct fact_record *)records->facts->pdata[i])->text;
+        process->facts[i] = (struct stored_fact){key, key + strlen(key) + 1};
+    }
+}
+
+/* Regions are listed in the order of their records; one more, with no description, stands for all that are lost. */
+static void take_regions(const struct records *records)
+{
+    struct stored_process *process = records->process;
+    process->region_count = records->regions->len + 1;
+    process->regions = g_new(const char *, process->region_count);
+    process->regions[process->region_count - 1] = "";
+    for (uint32_t i = 0; i < records->regions->len; i++) {
+        const struct region_record *region = records->regions->pdata[i];
+        process->regions[i] = region->ctc;
+        g_hash_table_insert(process->region_indexes, GUINT_TO_POINTER(region->number), GUINT_TO_POINTER(i + 1));
+    }
+    for (struct stored_node *node = process->nodes; node < process->nodes + process->node_count; node++) {
+        node->region = node->parent == STORED_NONE ? STORED_NONE : stored_region_index(process, node->region);
+    }
+}
+
+uint32_t stored_region_index(const struct stored_process *process, uint32_t number)
+{
+    uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(process->region_indexes, GUINT_TO_POINTER(number)));
+    return found ? found - 1 : process->region_count - 1;
+}
+
+static void take_details(const struct records *records)
+{
+    struct stored_process *process = records->process;
+    process->details = g_new(struct stored_detail, records->details->len);
+    for (uint32_t i = 0; i < records->details->len; i++) {
+        struct stored_detail detail = {.record = *(const struct detail_record *)records->details->pdata[i]};
+        uint64_t *key = &detail.record.key[0];
+        detail.node = records_find_node(records, detail.record.node);
+        if (detail.record.type == DETAIL_HOLDER) {
+            *key = stored_region_index(process, (uint32_t)*key);
+        } else if (detail.record.type == DETAIL_CAUSE && *key) {
+            uint32_t cause = records_find_node(records, *key);
+            detail.node = cause == STORED_NONE ? STORED_NONE : detail.node;
+            *key = (uint64_t)cause + 1;
+        }
+        if (detail.node != STORED_NONE) {
+            process->details[process->detail_count++] = detail;
+        }
+    }
+}
+
+static bool runs_here(const struct stored_process *process)
+{
+    return process->ending == STILL_RUNNING && g_strcmp0(stored_fact(process, "host"), g_get_host_name()) == 0;
+}
+
+/* A killed process ended at some time after its last event; that event is all we know. */
+static void find_end(struct records *records)
+{
+    struct stored_process *process = records->process;
+    const struct profile_header *header = &process->header;
+    struct clock_pair later = {header->later_ticks, header->later_monotonic_ns};
+    if (runs_here(process)) {
+        later = clock_read_pair();
+    }
+    process->tick_s = tick_seconds(header, later);
+    uint64_t end = header->paused_since ? header->paused_since : MAX(header->end_ticks, later.ticks);
+    for (uint32_t i = 0; i < records->locations->len; i++) {
+        end = MAX(end, ((const struct location_record *)records->locations->pdata[i])->last_ticks);
+    }
+    records->end_ticks = process->end_ticks = MAX(end, header->start_ticks);
+}
+
+struct stored_process *stored_process_parse(const char *path, GBytes *bytes, bool is_running, GError **error)
+{
+    if (!check_header(path, bytes, error)) {
+        return NULL;
+    }
+    struct stored_process *process = g_new0(struct stored_process, 1);
+    process->path = g_strdup(path);
+    process->bytes = g_bytes_ref(bytes);
+    process->trace_buffers = g_ptr_array_new();
+    process->region_indexes = g_hash_table_new(NULL, NULL);
+    process->header = *(const struct profile_header *)g_bytes_get_data(bytes, NULL);
+    process->ending = process->header.state == PROCESS_FINISHED   ? ENDED_NORMALLY
+                      : process->header.state == PROCESS_SNAPSHOT ? ENDED_BY_SNAPSHOT
+                      : is_running                                ? STILL_RUNNING
+                                                                  : ENDED_ABNORMALLY;
+    struct records records;
+    records_scan(&records, process);
+    take_facts(&records);
+    find_end(&records);
+    records_number_threads(&records);
+    take_regions(&records);
+    take_details(&records);
+    records_settle_times(&records);
+    records_clear(&records);
+    return process;
+}
+
+/* The writer's mapping holds a lock on the file. */
+static bool is_being_written(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_locked = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (file >= 0) {
+        close(file);
+    }
+    return is_locked;
+}
+
+struct stored_process *stored_process_read(const char *path, GError **error)
+{
+    char *contents;
+    size_t length;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is missing, or is not a regular file", path);
+        return NULL;
+    }
+    bool is_running = is_being_written(path);
+    if (!g_file_get_contents(path, &contents, &length, error)) {
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = g_bytes_new_take(contents, length);
+    return stored_process_parse(path, bytes, is_running, error);
+}
+
+void stored_process_free(struct stored_process *process)
+{
+    if (!process) {
+        return;
+    }
+    void *owned[] = {process->path,    process->damage,  process->regions, process->nodes,
+                     process->details, process->threads, process->facts};
+    for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) {
+        g_free(owned[i]);
+    }
+    g_bytes_unref(process->bytes);
+    g_ptr_array_unref(process->trace_buffers);
+    g_hash_table_unref(process->region_indexes);
+    g_free(process);
+}

@@ -1,0 +1,24 @@
+/* Spans of time in ticks, and a clock that costs one load. Thread-safe after clock_calibrate. */
+#ifndef MEASURE_RUNTIME_CLOCK_H
+#define MEASURE_RUNTIME_CLOCK_H
+
+#include "measure/format/ticks.h"
+
+#include <stdbool.h>
+
+struct clock_spans {
+    uint64_t microsecond;
+    uint64_t long_stretch; /* between barriers: long enough to hide the cost of asking who came last */
+    uint64_t read;         /* of one clock read */
+    uint64_t kernel_tick;
+};
+
+extern struct clock_spans clock_spans;
+
+/* The two readings must be some microseconds apart. */
+void clock_calibrate(struct clock_pair earlier, struct clock_pair later);
+
+/* The address of a word that the kernel changes at each of its ticks, or NULL. Needs the process lock. */
+const volatile uint64_t *clock_tick_word(void);
+
+#endif

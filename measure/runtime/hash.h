@@ -1,0 +1,17 @@
+/* FNV-1a, for the short strings that name regions and runs. */
+#ifndef MEASURE_RUNTIME_HASH_H
+#define MEASURE_RUNTIME_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+static inline uint64_t hash_bytes(const void *bytes, size_t length)
+{
+    uint64_t hash = 14695981039346656037U;
+    for (size_t i = 0; i < length; i++) {
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 1099511628211U;
+    }
+    return hash;
+}
+
+#endif

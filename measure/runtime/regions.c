@@ -1,0 +1,105 @@
+#include "measure/runtime/regions.h"
+
+#include "measure/runtime/hash.h"
+#include "measure/runtime/memory.h"
+#include "measure/runtime/store.h"
+#include "pomp/ctc.h"
+
+#include <string.h>
+
+enum { FIRST_TABLE_SIZE = 256, LONGEST_CTC = 1024 * 1024 };
+
+static struct region **table;
+static uint32_t table_size, region_count;
+uint32_t regions_generation = 1;
+
+static void insert(struct region *region)
+{
+    struct region **chain = &table[region->hash & (table_size - 1)];
+    region->next = *chain;
+    *chain = region;
+}
+
+static void grow_table(void)
+{
+    uint32_t old_size = table_size, size = table ? 4 * table_size : FIRST_TABLE_SIZE;
+    struct region **old = table, **larger = memory_take(size * sizeof *larger);
+    if (!larger) {
+        return;
+    }
+    table = larger;
+    table_size = size;
+    for (uint32_t i = 0; old && i < old_size; i++) {
+        for (struct region *region = old[i], *next; region; region = next) {
+            next = region->next;
+            insert(region);
+        }
+    }
+}
+
+static void read_properties(struct region *region)
+{
+    char text[256];
+    region->has_nowait = ctc_number(region->ctc, "hasNowait");
+    region->is_combined = ctc_number(region->ctc, "combined");
+    region->has_hidden_barrier = ctc_number(region->ctc, "hiddenBarrier");
+    ctc_get(region->ctc, "type", text, sizeof text);
+    region->is_taskloop = strcmp(text, "taskloop") == 0;
+    ctc_get(region->ctc, "name", text, sizeof text);
+    region->name_hash = hash_bytes(text, strlen(text));
+}
+
+static struct region *find_or_add(const char *ctc)
+{
+    if (region_count >= table_size) {
+        grow_table();
+    }
+    if (!table) {
+        return NULL;
+    }
+    size_t length = strnlen(ctc, LONGEST_CTC);
+    uint64_t hash = hash_bytes(ctc, length);
+    for (struct region *region = table[hash & (table_size - 1)]; region; region = region->next) {
+        if (region->hash == hash && strncmp(region->ctc, ctc, LONGEST_CTC) == 0) {
+            return region;
+        }
+    }
+    struct region *region = memory_take(sizeof *region + length + 1);
+    if (region) {
+        memcpy(region->ctc, ctc, length);
+        region->hash = hash;
+        region->number = region_count++;
+        read_properties(region);
+        insert(region);
+    }
+    return region;
+}
+
+struct region *region_get(POMP_handle_t *handle, const char *ctc)
+{
+    if (!*handle) {
+        __atomic_store_n(handle, find_or_add(ctc ? ctc : ""), __ATOMIC_RELEASE);
+    }
+    return *handle;
+}
+
+void region_store(struct region *region)
+{
+    if (region_is_stored(region)) {
+        return;
+    }
+    size_t length = strlen(region->ctc), size = sizeof(struct region_record) + length + 1;
+    struct region_record *record = store_take(NULL, size);
+    if (!record) {
+        return;
+    }
+    record->number = region->number;
+    memcpy(record->ctc, region->ctc, length + 1);
+    store_publish(&record->record, RECORD_REGION, size);
+    __atomic_store_n(&region->stored_in, regions_generation, __ATOMIC_RELAXED);
+}
+
+void regions_forget_store(void)
+{
+    regions_generation++;
+}

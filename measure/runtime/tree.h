@@ -1,0 +1,77 @@
+/* A location's call tree: its nodes and their details, found through one hash table in constant time. */
+#ifndef MEASURE_RUNTIME_TREE_H
+#define MEASURE_RUNTIME_TREE_H
+
+#include "measure/runtime/location.h"
+#include "pomp/kinds.h"
+
+enum { REVIEW_VISITS = 1024 };
+
+/* Added to a node's address to make the owners of its workers and of each type of detail. */
+enum { OWNER_OF_WORKERS = 1, OWNER_OF_DETAILS = 2 };
+
+INLINE uint64_t link_hash(uintptr_t owner, uint64_t key)
+{
+    return (owner + (key << 5) + (key >> 32)) * 0x9E3779B97F4A7C15U >> 35;
+}
+
+/* `has_second_key` is a constant, so that the search for a node compares no more than it must. */
+INLINE void *link_find(const struct location *location, uintptr_t owner, uint64_t first, uint64_t second,
+                       bool has_second_key)
+{
+    for (uint64_t i = link_hash(owner, first + second * 0x100001B3U);; i++) {
+        const struct link *link = &location->links[i & location->link_mask];
+        if (likely(link->owner == owner && link->key[0] == first && (!has_second_key || link->key[1] == second))) {
+            if (!link->target) {
+                __builtin_unreachable();
+            }
+            return link->target;
+        }
+        if (!link->owner) {
+            return NULL;
+        }
+    }
+}
+
+INLINE uint64_t child_key(const struct region *region, enum pomp_kind kind)
+{
+    return (uintptr_t)region + kind;
+}
+
+INLINE struct node *tree_find_child(const struct location *location, const struct region *region, enum pomp_kind kind)
+{
+    return link_find(location, (uintptr_t)location->top->node, child_key(region, kind), 0, false);
+}
+
+INLINE struct node *tree_find_worker(const struct location *location, const struct node *team, int32_t member)
+{
+    return link_find(location, (uintptr_t)team + OWNER_OF_WORKERS, (uint64_t)member, 0, false);
+}
+
+INLINE struct detail_record *tree_find_detail(const struct location *location, const struct node *node,
+                                              enum detail_type type, uint64_t first, uint64_t second)
+{
+    return link_find(location, (uintptr_t)node + OWNER_OF_DETAILS + type, first, second, true);
+}
+
+/* Takes the process lock itself, so it may be called inside a guard or outside. Never NULL: when there is no
+ * memory, what is added to the detail is lost. */
+struct detail_record *tree_add_detail(struct location *location, struct node *node, enum detail_type type,
+                                      uint64_t first, uint64_t second);
+
+INLINE struct detail_record *tree_detail(struct location *location, struct node *node, enum detail_type type,
+                                         uint64_t first, uint64_t second)
+{
+    struct detail_record *detail = tree_find_detail(location, node, type, first, second);
+    return likely(detail) ? detail : tree_add_detail(location, node, type, first, second);
+}
+
+/* These need the process lock, and give NULL when there is no memory. */
+struct node *tree_add_root(struct location *location);
+struct node *tree_add_child(struct location *location, struct region *region, enum pomp_kind kind);
+struct node *tree_add_worker(struct location *location, struct node *team, int32_t member);
+
+/* Enters a link into a table that has room for it. */
+void link_insert(struct link *links, uint64_t mask, struct link link);
+
+#endif
