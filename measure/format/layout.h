@@ -14,6 +14,7 @@ enum {
     RECORD_ALIGNMENT = 16, /* a record's id is its offset in these units; 0 means none */
     FORMAT_PAGE = 4096,    /* a zero tag ends the records of a page */
     CPU_MASK_WORDS = 16,
+    NODE_SIZE = 128, /* and alignment; the bytes after a node_record are the writer's own */
 };
 
 enum process_state { PROCESS_OPEN, PROCESS_FINISHED, PROCESS_SNAPSHOT };
@@ -30,12 +31,13 @@ struct profile_header {
     uint64_t start_ticks, start_monotonic_ns;
     uint64_t later_ticks, later_monotonic_ns;
     uint64_t end_ticks;
-    uint64_t paused_ticks;
+    uint64_t paused_ticks, paused_since;
+    uint64_t unsaved_bytes; /* of records that are in memory only, because the file could not grow */
     uint64_t dropped_events, unmatched_events;
     uint64_t trace_stop_ticks;
     /* Measured in this process, in thousandths of a tick. */
     uint32_t clock_cost, timed_event_cost, untimed_event_cost;
-    uint32_t reserved[31];
+    uint32_t reserved[27];
 };
 
 enum record_type {
@@ -79,8 +81,9 @@ struct location_record {
     uint32_t number;
     uint32_t system_thread; /* 0 once the thread has ended */
     uint64_t cpus[CPU_MASK_WORDS];
-    uint64_t last_ticks; /* time up to which the nodes are charged */
-    uint64_t *place;     /* the `self` or `wait` of the node that the thread is in; anything else when it is idle */
+    uint64_t serial_since; /* the last join of an outermost region */
+    uint64_t last_ticks;   /* time up to which the nodes are charged */
+    uint64_t *place;       /* the `self` or `wait` of the node that the thread is in; anything else when it is idle */
 };
 
 enum node_role {
@@ -94,7 +97,8 @@ struct node_record {
     struct record record;
     uint32_t parent, region;
     uint32_t location, ordinal; /* the ordinal counts the location's nodes, and names the node in traces */
-    uint8_t kind, role, recursive, reserved;
+    uint8_t kind, role, recursive;
+    uint8_t initial; /* of a root: it is the process's first thread */
     uint32_t member; /* of a worker: its number in the team */
     uint64_t visits, self, wait, shortest, longest;
     uint64_t untimed_visits;

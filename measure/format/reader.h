@@ -63,6 +63,7 @@ struct stored_process {
     struct profile_header header;
     enum stored_ending ending;
     char *damage; /* NULL, or why only part of the file could be read */
+    uint64_t end_ticks;
     double tick_s;
     double wall_s;        /* without the time under POMP_Off */
     double serial_tail_s; /* on thread 0, after its last parallel region */
@@ -77,6 +78,7 @@ struct stored_process {
 
     GBytes *bytes;
     GPtrArray *trace_buffers;
+    GHashTable *region_indexes;
 };
 
 /* The profile files in an experiment's folder, sorted; empty when it is no experiment. */
@@ -86,6 +88,9 @@ GPtrArray *stored_list_profiles(const char *folder, GError **error);
 struct stored_process *stored_process_read(const char *path, GError **error);
 struct stored_process *stored_process_parse(const char *path, GBytes *bytes, bool is_running, GError **error);
 void stored_process_free(struct stored_process *process);
+
+/* The index in `regions` of the region that the writer gave this number. */
+uint32_t stored_region_index(const struct stored_process *process, uint32_t number);
 
 /* The last value of a fact, or NULL. */
 const char *stored_fact(const struct stored_process *process, const char *key);

@@ -8,7 +8,7 @@
 struct records {
     struct stored_process *process;
     GPtrArray *segments, *facts, *regions, *locations, *details;
-    GPtrArray *nodes; /* parents first, once ordered; then an index here is one in process->nodes */
+    GPtrArray *nodes;     /* parents first, once ordered; then an index here is one in process->nodes */
     uint32_t *node_index; /* by a node's offset over NODE_SIZE */
     size_t slot_count;
     uint64_t end_ticks;

@@ -145,13 +145,15 @@ static void locate_threads(const struct records *records)
         }
         const struct stored_node *node = &process->nodes[index];
         struct stored_thread *thread = &process->threads[node->thread];
-        uint64_t open_since = node->primary == STORED_NONE ? 0 : records_node(records, node->primary)->primary.open_since;
+        uint64_t open_since =
+            node->primary == STORED_NONE ? 0 : records_node(records, node->primary)->primary.open_since;
         bool is_idle = node->primary != STORED_NONE && is_waiting && (!open_since || open_since > location->last_ticks);
         thread->system_thread = location->system_thread;
         if (!is_idle) {
             thread->node = index;
             thread->waiting = is_waiting;
-            thread->since_s = (double)(records->end_ticks - MIN(location->last_ticks, records->end_ticks)) * process->tick_s;
+            thread->since_s =
+                (double)(records->end_ticks - MIN(location->last_ticks, records->end_ticks)) * process->tick_s;
         }
     }
     for (uint32_t i = 0; i < process->node_count; i++) {

@@ -5,12 +5,12 @@
 static const struct {
     uint8_t timed, untimed;
 } visit_events[KIND_COUNT] = {
-    [KIND_PARALLEL] = {4, 2}, [KIND_LOOP] = {3, 1},      [KIND_SECTIONS] = {3, 1}, [KIND_SECTION] = {2, 0},
-    [KIND_SINGLE] = {3, 2},   [KIND_WORKSHARE] = {3, 1}, [KIND_SCOPE] = {3, 1},    [KIND_MASTER] = {2, 0},
-    [KIND_CRITICAL] = {3, 1}, [KIND_ATOMIC] = {0, 1},    [KIND_FLUSH] = {0, 1},    [KIND_ORDERED] = {3, 1},
-    [KIND_BARRIER] = {2, 0},  [KIND_LOCK] = {2, 1},      [KIND_TASK] = {2, 1},     [KIND_TASKWAIT] = {2, 0},
-    [KIND_TASKGROUP] = {3, 0}, [KIND_TASKLOOP] = {2, 0}, [KIND_TARGET] = {2, 0},   [KIND_TEAMS] = {2, 0},
-    [KIND_FUNCTION] = {2, 0}, [KIND_USER] = {2, 0},      [KIND_BLAS] = {2, 2},     [KIND_MPI] = {2, 2},
+    [KIND_PARALLEL] = {4, 2},  [KIND_LOOP] = {3, 1},      [KIND_SECTIONS] = {3, 1}, [KIND_SECTION] = {2, 0},
+    [KIND_SINGLE] = {3, 2},    [KIND_WORKSHARE] = {3, 1}, [KIND_SCOPE] = {3, 1},    [KIND_MASTER] = {2, 0},
+    [KIND_CRITICAL] = {3, 1},  [KIND_ATOMIC] = {0, 1},    [KIND_FLUSH] = {0, 1},    [KIND_ORDERED] = {3, 1},
+    [KIND_BARRIER] = {2, 0},   [KIND_LOCK] = {2, 1},      [KIND_TASK] = {2, 1},     [KIND_TASKWAIT] = {2, 0},
+    [KIND_TASKGROUP] = {3, 0}, [KIND_TASKLOOP] = {2, 0},  [KIND_TARGET] = {2, 0},   [KIND_TEAMS] = {2, 0},
+    [KIND_FUNCTION] = {2, 0},  [KIND_USER] = {2, 0},      [KIND_BLAS] = {2, 2},     [KIND_MPI] = {2, 2},
 };
 
 static double overhead_ticks(const struct stored_process *process, const struct node_record *node)
@@ -98,8 +98,8 @@ static GArray *list_workers(const struct records *records)
         const struct stored_node *node = &process->nodes[i];
         busy_s[i] += node->self_s + node->wait_s + node->fork_s;
         if (node->primary != STORED_NONE) {
-            struct worker worker = {node->primary, node->member, i, node->visits,
-                                    records_node(records, i)->worker.begin_sum, busy_s[i]};
+            struct worker worker = {
+                node->primary, node->member, i, node->visits, records_node(records, i)->worker.begin_sum, busy_s[i]};
             g_array_append_val(workers, worker);
         } else if (node->parent != STORED_NONE) {
             busy_s[node->parent] += busy_s[i];

@@ -9,7 +9,7 @@ struct visit {
     uint64_t enter_ticks;
     uint32_t node;
     bool waiting;
-    bool has_ended; /* a parallel region, whose last barrier the thread has reached */
+    bool has_ended;            /* a parallel region, whose last barrier the thread has reached */
     struct lane *first_worker; /* of a parallel region on its primary */
 };
 
@@ -20,8 +20,9 @@ struct lane {
     uint32_t location;
     GArray *nodes; /* uint32_t: a node's index by its ordinal */
     struct visit *visits, *top, *last_visit;
-    bool is_linked;
-    struct lane *next_worker;
+    /* Of a worker: the visit of its team, as a lane and a depth, and the next worker there. */
+    struct lane *primary, *next_worker;
+    size_t primary_depth;
 };
 
 /* An event that the trace implies but does not hold. */
@@ -130,7 +131,8 @@ struct trace_reader *trace_reader_open(const struct stored_process *process, GEr
         .lane_of_location = g_hash_table_new(NULL, NULL),
         .implied = g_array_new(false, false, sizeof(struct implied)),
         .now = process->header.start_ticks,
-        .damage = g_strdup_printf("%s is missing, truncated or damaged; each thread's events end at the first gap", path->str)};
+        .damage = g_strdup_printf("%s is missing, truncated or damaged; each thread's events end at the first gap",
+                                  path->str)};
     open_lanes(reader);
     list_nodes(reader);
     for (uint32_t i = 0; i < count; i++) {
@@ -170,9 +172,22 @@ static void dismiss_workers(struct trace_reader *reader, struct visit *team)
 {
     for (struct lane *worker = team->first_worker; worker; worker = worker->next_worker) {
         imply_exits(reader, worker);
-        worker->is_linked = false;
+        worker->primary = NULL;
     }
     team->first_worker = NULL;
+}
+
+/* A runtime may give a worker to a new team before the old team's primary has logged its join. */
+static void leave_team(struct lane *worker)
+{
+    if (worker->primary) {
+        struct lane **link = &worker->primary->visits[worker->primary_depth].first_worker;
+        while (*link != worker) {
+            link = &(*link)->next_worker;
+        }
+        *link = worker->next_worker;
+        worker->primary = NULL;
+    }
 }
 
 static void join_team(struct trace_reader *reader, struct lane *worker, uint32_t node)
@@ -180,10 +195,11 @@ static void join_team(struct trace_reader *reader, struct lane *worker, uint32_t
     const struct stored_node *nodes = reader->process->nodes;
     uint32_t primary = nodes[node].primary;
     struct lane *lane = g_hash_table_lookup(reader->lane_of_location, GUINT_TO_POINTER(nodes[primary].location));
-    for (struct visit *visit = lane ? lane->top : NULL; lane && !worker->is_linked && visit > lane->visits; visit--) {
+    for (struct visit *visit = lane ? lane->top : NULL; lane && !worker->primary && visit > lane->visits; visit--) {
         if (visit->node == primary && lane != worker) {
             worker->next_worker = visit->first_worker;
-            worker->is_linked = true;
+            worker->primary = lane;
+            worker->primary_depth = (size_t)(visit - lane->visits);
             visit->first_worker = worker;
         }
     }
@@ -254,6 +270,7 @@ static const struct trace_event *next_implied(struct trace_reader *reader)
 static bool needs_implied_first(struct trace_reader *reader, struct lane *lane, uint32_t node)
 {
     if (lane->stream.op == TRACE_ENTER && is_worker(reader, node)) {
+        leave_team(lane);
         imply_exits(reader, lane);
     } else if (lane->stream.op == TRACE_EXIT) {
         dismiss_workers(reader, lane->top);
@@ -344,7 +361,7 @@ const struct trace_event *trace_reader_next(struct trace_reader *reader)
             if (!close_open_visits(reader)) {
                 return NULL;
             }
-        } else if (G_LIKELY(event = next_logged(reader))) {
+        } else if ((event = next_logged(reader))) {
             return event;
         }
     }

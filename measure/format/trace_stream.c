@@ -18,7 +18,8 @@ void trace_streams_index(struct trace_file *file, struct trace_stream **streams,
     }
     struct trace_chunk head;
     const ssize_t head_size = offsetof(struct trace_chunk, words);
-    for (uint64_t offset = 0; pread(file->descriptor, &head, head_size, (off_t)offset) == head_size; offset += sizeof head) {
+    for (uint64_t offset = 0; pread(file->descriptor, &head, head_size, (off_t)offset) == head_size;
+         offset += sizeof head) {
         struct trace_stream *stream = g_hash_table_lookup(by_location, GUINT_TO_POINTER(head.location));
         if (stream && (head.record.tag & 0xFF) == RECORD_TRACE_BUFFER && head.sequence == stream->offsets->len &&
             head.sequence < chunks_in_file(stream->buffer)) {
