@@ -1,0 +1,89 @@
+/* Decides which modules are patched, and when. */
+#include "measure/sources/functions/guest/attach.h"
+
+#include "measure/sources/functions/guest/calls.h"
+#include "measure/sources/functions/guest/patch.h"
+#include "measure/sources/functions/user_modules.h"
+#include "pomp/events.h"
+#include "pomp/settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+
+enum { MOST_MODULES = 1024 };
+
+/* The user's modules that were loaded when dpomp's list was applied. They stay loaded. */
+static struct {
+    const void *addresses[MOST_MODULES];
+    size_t count;
+} listed;
+
+static bool is_wanted;
+
+static int collect_module(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    struct loaded_object object = loaded_object_of(info);
+    if (!*object.name || is_user_library(object.name)) {
+        listed.addresses[listed.count++] = loaded_segment(&object, PT_LOAD);
+    }
+    return listed.count == MOST_MODULES;
+}
+
+static void patch_module_at(const void *address, const char *list)
+{
+    const struct loaded_module *module = loaded_module_at(address);
+    if (module) {
+        patch_module(module, list);
+    }
+}
+
+static void start(void)
+{
+    is_wanted = !getauxval(AT_SECURE) &&
+                (POMP_Is_monitored(POMP_EVENT_Function_enter) || POMP_Is_monitored(POMP_EVENT_Function_exit) ||
+                 POMP_Is_monitored(POMP_EVENT_Function_event));
+    if (!is_wanted) {
+        return;
+    }
+    calls_start();
+    struct word list = setting_get(SETTING_FUNCTIONS);
+    if (list.length) {
+        dl_iterate_phdr(collect_module, NULL);
+    }
+    for (size_t i = 0; i < listed.count; i++) {
+        patch_module_at(listed.addresses[i], list.text);
+    }
+}
+
+__attribute__((constructor)) static void start_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, start);
+    errno = saved_errno;
+}
+
+static bool is_listed(const void *address)
+{
+    struct loaded_object object;
+    bool is_found = false;
+    for (size_t i = loaded_object_at(address, &object) ? listed.count : 0; i-- > 0;) {
+        is_found |= loaded_object_holds(&object, listed.addresses[i]);
+    }
+    return is_found;
+}
+
+/* Constructors call this, and the loader runs them one at a time. */
+void pomp_functions_attach(const void *address)
+{
+    int saved_errno = errno;
+    start_once();
+    if (is_wanted && !is_listed(address)) {
+        loaded_modules_forget();
+        patch_module_at(address, "");
+    }
+    errno = saved_errno;
+}

@@ -1,0 +1,205 @@
+#include "measure/sources/functions/guest/calls.h"
+
+#include "measure/sources/functions/guest/frames.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stddef.h>
+
+_Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
+                   offsetof(struct frame, rbx) == FRAME_RBX && offsetof(struct frame, body) == FRAME_BODY &&
+                   offsetof(struct probe, body) == PROBE_BODY,
+               "trampolines.S knows these offsets");
+_Static_assert(sizeof(struct probe) <= PLAN_PROBE_SIZE, "the planner lays out the probes");
+
+enum { LONGEST_TAIL_CHAIN = 16 };
+
+extern int omp_get_thread_num(void) __attribute__((weak));
+
+/* Both have the slot 0, which fails the test of the fast path. `busy` is the top while an event is being raised. */
+static struct frame unstarted, busy;
+static _Thread_local struct frame *top = &unstarted;
+
+static pthread_key_t thread_end_key;
+static bool has_thread_end_key, is_exiting;
+
+/* A signal handler on this thread may look at the top at any instruction. */
+static void set_top(struct frame *frame)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    top = frame;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* libomp cannot be asked once it has shut down. */
+static int32_t thread_number(void)
+{
+    return omp_get_thread_num && !is_exiting ? omp_get_thread_num() : 0;
+}
+
+static void note_exit(void) __attribute__((destructor));
+static void note_exit(void)
+{
+    is_exiting = true;
+}
+
+static void open_frame(struct frame *frame, struct probe *probe, const uintptr_t *slot)
+{
+    frame->body = probe->body;
+    frame->slot = (uintptr_t)slot;
+    frame->probe = probe;
+    frame->thread = thread_number();
+    POMP_Function_enter(&probe->handle, frame->thread, probe->ctc);
+}
+
+static struct frame *close_frame(const struct frame *frame)
+{
+    POMP_Function_exit(__atomic_load_n(&frame->probe->handle, __ATOMIC_RELAXED), frame->thread);
+    return frame->caller;
+}
+
+/* Closes a frame and those that it was tail-called by. Returns the frame below them. */
+static struct frame *close_chain(const struct frame *frame)
+{
+    while (frame->is_tail_call) {
+        frame = close_frame(frame);
+    }
+    return close_frame(frame);
+}
+
+/* Closes a call that was left by longjmp, an exception or a switch of stacks. */
+static struct frame *abandon(struct frame *frame)
+{
+    struct frame *below = close_chain(frame);
+    frames_abandon(frame);
+    return below;
+}
+
+static struct frame *abandon_down_to(struct frame *frame, uintptr_t slot)
+{
+    while (frame->slot <= slot) {
+        frame = abandon(frame);
+    }
+    return frame;
+}
+
+static void end_thread(void *root)
+{
+    struct frame *frame = top;
+    set_top(&busy);
+    if (frame != &busy) {
+        abandon_down_to(frame, UINTPTR_MAX - 1);
+        frames_release_root(root);
+        set_top(&unstarted);
+    }
+}
+
+static struct frame *start_thread(void)
+{
+    struct frame *root = frames_acquire_root();
+    if (root && has_thread_end_key) {
+        pthread_setspecific(thread_end_key, root);
+    }
+    return root;
+}
+
+void calls_start(void)
+{
+    has_thread_end_key = pthread_key_create(&thread_end_key, end_thread) == 0;
+}
+
+/* A handler on a stack of its own may be above the calls that it has interrupted. */
+static bool is_interrupted(const struct frame *frame)
+{
+    stack_t stack;
+    return sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK &&
+           frame->slot - (uintptr_t)stack.ss_sp >= stack.ss_size;
+}
+
+static bool is_trampoline(uintptr_t address)
+{
+    return address - (uintptr_t)trampolines_start < (uintptr_t)(trampolines_end - trampolines_start);
+}
+
+/* A tail call shows as a call, but a cycle of them must not pile up frames. Returns the frame to be its caller. */
+static struct frame *shorten_chain(struct frame *last, const struct probe *probe)
+{
+    const struct frame *cut = last;
+    for (int length = 1; cut->probe != probe && cut->is_tail_call && length < LONGEST_TAIL_CHAIN; length++) {
+        cut = cut->caller;
+    }
+    if (cut->probe != probe && !cut->is_tail_call) {
+        return last;
+    }
+    while (last != cut) {
+        last = close_frame(last);
+    }
+    return close_frame(cut);
+}
+
+static void fire_once(struct probe *probe)
+{
+    if (__atomic_exchange_n(&probe->trampoline, trampoline_bypass, __ATOMIC_RELAXED) != trampoline_bypass) {
+        POMP_Function_event(&probe->handle, thread_number(), probe->ctc);
+    }
+}
+
+/* Returns the new top. The trampoline of the first function in a chain of tail calls stays in charge of the return. */
+static struct frame *enter(struct probe *probe, const uintptr_t *slot, struct frame *caller, struct continuation *next)
+{
+    const struct frame *jumper = is_trampoline(*slot) ? (const struct frame *)next->rbx : NULL;
+    uintptr_t return_address = jumper ? jumper->return_address : *slot, rbx = jumper ? jumper->rbx : next->rbx;
+    bool is_chained = caller == jumper;
+    if (!is_chained && caller->slot <= (uintptr_t)slot && !is_interrupted(caller)) {
+        caller = abandon_down_to(caller, (uintptr_t)slot);
+    }
+    if (probe->action == ACTION_ONCE) {
+        fire_once(probe);
+    }
+    if (probe->action != ACTION_MEASURE || !frames_extend(caller)) {
+        return caller;
+    }
+    caller = is_chained ? shorten_chain(caller, probe) : caller;
+    struct frame *frame = caller->next;
+    frame->return_address = return_address;
+    frame->rbx = rbx;
+    frame->is_tail_call = is_chained && caller->slot == (uintptr_t)slot;
+    open_frame(frame, probe, slot);
+    *next = (struct continuation){(uintptr_t)frame, jumper ? probe->body : 0};
+    return frame;
+}
+
+struct continuation calls_enter(struct probe *probe, const uintptr_t *slot, uintptr_t rbx)
+{
+    struct continuation next = {rbx, probe->body};
+    struct frame *caller = top;
+    if (caller == &busy) {
+        return next;
+    }
+    set_top(&busy);
+    int saved_errno = errno;
+    caller = caller == &unstarted ? start_thread() : caller;
+    caller = caller ? enter(probe, slot, caller, &next) : &unstarted;
+    errno = saved_errno;
+    set_top(caller);
+    return next;
+}
+
+/* A frame that is not open here was abandoned, and has had its exit. */
+void calls_return(struct frame *frame)
+{
+    struct frame *open = top;
+    set_top(&busy);
+    int saved_errno = errno;
+    const struct frame *found = open;
+    while (found && found != frame) {
+        found = found->caller;
+    }
+    while (found && open != frame) {
+        open = abandon(open);
+    }
+    open = found ? close_chain(frame) : open;
+    errno = saved_errno;
+    set_top(open);
+}

@@ -1,0 +1,58 @@
+/* The calls in progress on each thread; shared with trampolines.S. Each thread has its own.
+ *
+ * A trampoline takes a function's return address off the stack, keeps it in a frame, and calls the function itself.
+ * rbx, which every function hands back as it got it, points to that frame. So unwinders find the address through the
+ * trampoline's unwind table, and neither longjmp nor a switch of stacks can make a function return to a wrong place. */
+#ifndef MEASURE_SOURCES_FUNCTIONS_GUEST_CALLS_H
+#define MEASURE_SOURCES_FUNCTIONS_GUEST_CALLS_H
+
+#define FRAME_RETURN_ADDRESS 0
+#define FRAME_RBX 8
+#define FRAME_BODY 16
+#define PROBE_BODY 8
+
+#ifndef __ASSEMBLER__
+
+#include "measure/sources/functions/plan.h"
+#include "pomp/pomp.h"
+
+#include <stdbool.h>
+
+struct probe {
+    void (*trampoline)(void);
+    uintptr_t body;
+    POMP_handle_t handle;
+    const char *ctc;
+    enum probe_action action;
+};
+
+struct frame {
+    uintptr_t return_address, rbx, body;
+    uintptr_t slot; /* where on the stack the return address was */
+    struct probe *probe;
+    struct frame *caller;
+    struct frame *next; /* the frame for its callee; once abandoned, the next in its bucket */
+    struct store *store;
+    int32_t thread;
+    bool is_tail_call; /* it returns for its caller too */
+};
+
+/* Comes back in rax and rdx. With a body, the trampoline jumps there; without, it calls the frame's. */
+struct continuation {
+    uintptr_t rbx, body;
+};
+
+struct continuation calls_enter(struct probe *probe, const uintptr_t *slot, uintptr_t rbx);
+void calls_return(struct frame *frame);
+
+/* Called once, before the first probe. */
+void calls_start(void);
+
+extern void (*const trampolines[LIVE_KINDS][WIDTH_KINDS])(void);
+extern const char trampolines_start[], trampolines_end[];
+
+/* Goes straight to the probe's body. */
+void trampoline_bypass(void);
+
+#endif
+#endif

@@ -1,0 +1,140 @@
+#include "measure/sources/functions/guest/patch.h"
+
+#include "measure/sources/functions/guest/calls.h"
+#include "measure/sources/functions/guest/request.h"
+#include "pomp/message.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { MIB = 1 << 20, LARGEST_AREA = 64 * MIB, SMALLEST_AREA = MIB / 4, PLACES_TRIED = 16, ABOVE_HEAP = 1536 * MIB };
+
+static bool reserve_at(struct area *area, uintptr_t address)
+{
+    area->start = mmap((void *)address, area->size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (area->start != MAP_FAILED && (uintptr_t)area->start != address) {
+        munmap(area->start, area->size);
+    }
+    return (uintptr_t)area->start == address;
+}
+
+/* A jump reaches 2 GB. A program at a fixed address has little room below it, and its heap right above. */
+static bool reserve_area(struct area *area, const struct loaded_object *object)
+{
+    uintptr_t module = (uintptr_t)loaded_segment(object, PT_LOAD) / PLAN_PAGE * PLAN_PAGE;
+    for (area->size = LARGEST_AREA; area->size >= SMALLEST_AREA; area->size /= 2) {
+        for (size_t i = 1; i <= PLACES_TRIED && i * area->size < module; i++) {
+            if (reserve_at(area, module - i * area->size)) {
+                return true;
+            }
+        }
+        if (module < LARGEST_AREA && reserve_at(area, module + ABOVE_HEAP)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A binary may hold code for wider vectors than this processor has. */
+static enum vector_width usable_width(enum vector_width wanted)
+{
+    __builtin_cpu_init();
+    enum vector_width widest = __builtin_cpu_supports("avx512bw") ? WIDTH_ZMM
+                               : __builtin_cpu_supports("avx")    ? WIDTH_YMM
+                                                                  : WIDTH_XMM;
+    return wanted < widest ? wanted : widest;
+}
+
+static bool fill_area(struct area area, const struct plan *plan)
+{
+    const struct plan_header *header = &plan->header;
+    enum vector_width width = usable_width(header->width);
+    if (mprotect(area.start, area.size, PROT_READ | PROT_WRITE) != 0) {
+        return false;
+    }
+    for (uint32_t i = 0; i < header->patch_count && plan->patches[i].action != ACTION_NONE; i++) {
+        const struct plan_patch *patch = &plan->patches[i];
+        *(struct probe *)(area.start + i * PLAN_PROBE_SIZE) = (struct probe){
+            .trampoline = trampolines[patch->live][width],
+            .body = patch->body,
+            .ctc = plan->text + patch->ctc,
+            .action = patch->action,
+        };
+    }
+    memcpy(area.start + header->code_offset, plan->code, header->code_size);
+    return mprotect(area.start + header->code_offset, header->code_size, PROT_READ | PROT_EXEC) == 0;
+}
+
+/* The code stays executable throughout: in a static program we are part of it. */
+static bool set_code_writable(const struct loaded_object *object, bool is_writable)
+{
+    bool is_done = true;
+    for (const ElfW(Phdr) *segment = object->segments; segment < object->segments + object->segment_count; segment++) {
+        uintptr_t start = object->bias + segment->p_vaddr, page = start / PLAN_PAGE * PLAN_PAGE;
+        int writing = is_writable || segment->p_flags & PF_W ? PROT_WRITE : 0;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+            is_done &= mprotect((void *)page, start + segment->p_memsz - page, PROT_READ | PROT_EXEC | writing) == 0;
+        }
+    }
+    return is_done;
+}
+
+/* Returns how many places did not hold what the file has, as under a debugger's breakpoint. */
+static uint32_t write_patches(const struct loaded_object *object, const struct plan *plan)
+{
+    uint32_t changed = 0;
+    for (const struct plan_patch *patch = plan->patches; patch < plan->patches + plan->header.patch_count; patch++) {
+        char *place = (char *)patch->address;
+        if (loaded_object_holds(object, place) && memcmp(place, patch->before, patch->length) == 0) {
+            memcpy(place, patch->after, patch->length);
+        } else {
+            changed++;
+        }
+    }
+    return changed;
+}
+
+static void tell_of_failure(const struct loaded_module *module, const char *which, const char *reason)
+{
+    char sentence[PATH_MAX + 256];
+    snprintf(sentence, sizeof sentence, "%s functions of %s are not measured: %s.", which, module->path, reason);
+    pomp_message("%s", sentence);
+    POMP_Process_fact("limit", sentence);
+}
+
+static void apply(const struct loaded_module *module, const struct plan *plan, struct area area)
+{
+    bool is_ready = fill_area(area, plan) && set_code_writable(&module->object, true);
+    const char *reason = is_ready ? NULL : strerror(errno);
+    uint32_t changed = is_ready ? write_patches(&module->object, plan) : 0;
+    set_code_writable(&module->object, false);
+    if (reason) {
+        tell_of_failure(module, "The", reason);
+    } else if (changed) {
+        tell_of_failure(module, "Some", "their code in memory differs from the file");
+    }
+    if (plan->text[plan->header.limit]) {
+        POMP_Process_fact("limit", plan->text + plan->header.limit);
+    }
+}
+
+void patch_module(const struct loaded_module *module, const char *list)
+{
+    struct area area;
+    struct plan plan;
+    if (!reserve_area(&area, &module->object)) {
+        tell_of_failure(module, "The", "there is no free memory within reach of them");
+        return;
+    }
+    bool has_plan = plan_request(&plan, module, list, area);
+    size_t used = has_plan ? plan_whole_pages(plan.header.code_offset + plan.header.code_size) : 0;
+    munmap(area.start + used, area.size - used);
+    area.size = used;
+    if (has_plan) {
+        apply(module, &plan, area);
+    }
+}

@@ -1,0 +1,110 @@
+#include "measure/sources/functions/guest/request.h"
+
+#include "measure/sources/functions/guest/attach.h"
+#include "pomp/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NUMBER_SIZE = 24 };
+
+static void find_planner(char path[PATH_MAX])
+{
+    const struct loaded_module *us = loaded_module_at(find_planner);
+    const char *slash = us ? strrchr(us->path, '/') : NULL;
+    if (pomp_functions_planner) {
+        snprintf(path, PATH_MAX, "%s", pomp_functions_planner);
+    } else {
+        snprintf(path, PATH_MAX, "%.*s/" PLAN_PLANNER, slash ? (int)(slash - us->path) : 0, slash ? us->path : "");
+    }
+}
+
+/* The planner gets no LD_PRELOAD and none of our settings, or it would be measured too. Returns an error number. */
+static int spawn(pid_t *child, char *const *words, int output)
+{
+    char *environment[2] = {NULL};
+    for (char **variable = environ; variable && *variable; variable++) {
+        if (strncmp(*variable, "LD_LIBRARY_PATH=", strlen("LD_LIBRARY_PATH=")) == 0) {
+            environment[0] = *variable;
+        }
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    error = error ? error : posix_spawn(child, words[0], &actions, NULL, words, environment);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static bool read_all(int input, void *buffer, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = read(input, (char *)buffer + done, size - done);
+        if (count == 0 || (count < 0 && errno != EINTR)) {
+            return false;
+        }
+        done += count < 0 ? 0 : (size_t)count;
+    }
+    return true;
+}
+
+static bool read_plan(struct plan *plan, int input)
+{
+    const struct plan_header *header = &plan->header;
+    if (!read_all(input, &plan->header, sizeof plan->header)) {
+        return false;
+    }
+    size_t size = header->patch_count * sizeof *plan->patches + header->code_size + header->text_size;
+    plan->patches = malloc(size);
+    if (!plan->patches || !read_all(input, plan->patches, size)) {
+        free(plan->patches);
+        return false;
+    }
+    plan->code = (const char *)(plan->patches + header->patch_count);
+    plan->text = plan->code + header->code_size;
+    return true;
+}
+
+/* SIGCHLD waits until the child is gone, so that a handler of the program's does not reap a stranger. */
+static bool run_planner(struct plan *plan, char *const *words, const char *module)
+{
+    int ends[2] = {-1, -1}, status = 0;
+    pid_t child = 0;
+    sigset_t blocked, before;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGCHLD);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    int error = pipe2(ends, O_CLOEXEC) == 0 ? spawn(&child, words, ends[1]) : errno;
+    close(ends[1]);
+    bool has_plan = !error && read_plan(plan, ends[0]);
+    close(ends[0]);
+    while (!error && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error || (!has_plan && WIFSIGNALED(status))) {
+        pomp_message("the functions of %s are not measured: %s: %s", module, words[0],
+                     error ? strerror(error) : strsignal(WTERMSIG(status)));
+    }
+    return has_plan;
+}
+
+bool plan_request(struct plan *plan, const struct loaded_module *module, const char *list, struct area area)
+{
+    char planner[PATH_MAX], bias[NUMBER_SIZE], start[NUMBER_SIZE], size[NUMBER_SIZE];
+    find_planner(planner);
+    snprintf(bias, sizeof bias, "%" PRIuPTR, module->object.bias);
+    snprintf(start, sizeof start, "%" PRIuPTR, (uintptr_t)area.start);
+    snprintf(size, sizeof size, "%zu", area.size);
+    const char *kind = *module->object.name ? "library" : PLAN_EXECUTABLE;
+    const char *words[] = {planner, "plan", list, module->path, kind, module->build, bias, start, size, NULL};
+    return run_planner(plan, (char *const *)words, module->path);
+}

@@ -1,0 +1,23 @@
+/* Gets a module's plan from the planner, which runs as a child process. Thread-safe. */
+#ifndef MEASURE_SOURCES_FUNCTIONS_GUEST_REQUEST_H
+#define MEASURE_SOURCES_FUNCTIONS_GUEST_REQUEST_H
+
+#include "measure/sources/functions/plan.h"
+#include "measure/sources/sites/loaded.h"
+
+struct area {
+    char *start;
+    size_t size;
+};
+
+struct plan {
+    struct plan_header header;
+    struct plan_patch *patches; /* from malloc, with the code and the text behind them */
+    const char *code, *text;
+};
+
+/* `list` is a path, or "" for the list that the module was linked with. False when there is nothing to do; where
+ * that is a failure, it has been explained. */
+bool plan_request(struct plan *plan, const struct loaded_module *module, const char *list, struct area area);
+
+#endif

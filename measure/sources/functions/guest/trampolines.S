@@ -1,0 +1,212 @@
+/* The trampolines between a patched function and calls.c; calls.h tells the idea. There is one for each set of
+ * vector registers to keep. All general registers are kept, because a caller that knows its callee may leave values
+ * in any of them. The back end is assumed to leave the x87 stack as it found it. */
+#include "measure/sources/functions/guest/calls.h"
+
+/* Below rbp: rax and rdx, six more general registers, then the vectors. */
+#define SAVED_RAX -8(%rbp)
+#define SAVED_RDX -16(%rbp)
+#define MASK_BYTES 64
+
+.macro for_vectors count, action, arguments:vararg
+    .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+    .if \n < \count
+    \action \n, \arguments
+    .endif
+    .endr
+.endm
+
+.macro store_vector n, move, name, size
+    \move %\name\n, \n*\size(%rsp)
+.endm
+
+.macro load_vector n, move, name, size
+    \move \n*\size(%rsp), %\name\n
+.endm
+
+.macro merge_vector n, merge, name, size
+    \merge \n*\size(%rsp), %\name\()0, %\name\()0
+.endm
+
+.macro load_high_vector n, unused
+    .if \n >= 16
+    vmovaps \n*64(%rsp), %zmm\n
+    .endif
+.endm
+
+.macro store_mask n, start
+    kmovq %k\n, \start+\n*8(%rsp)
+.endm
+
+.macro load_mask n, start
+    kmovq \start+\n*8(%rsp), %k\n
+.endm
+
+/* Expects rbp to point at its own saved value. */
+.macro save count, name, size
+    .irp register, rax, rdx, rcx, rsi, rdi, r8, r9, r10
+    push %\register
+    .endr
+    sub $\count*\size+MASK_BYTES, %rsp
+    and $-\size, %rsp
+    .if \size == 16
+    for_vectors \count, store_vector, movaps, xmm, 16
+    .else
+    for_vectors \count, store_vector, vmovaps, \name, \size
+    vzeroupper
+    .endif
+    .if \count == 32
+    for_vectors 8, store_mask, 32*64
+    .endif
+.endm
+
+/* Upper halves that were zero are left clean: once they are written, SSE code runs slowly on many processors. */
+.macro restore_wide low_count, name, size
+    vmovaps (%rsp), %\name\()0
+    .if \size == 64
+    for_vectors \low_count, merge_vector, vporq, zmm, 64
+    vextracti64x4 $1, %zmm0, %ymm1
+    vextractf128 $1, %ymm0, %xmm0
+    vorps %ymm1, %ymm0, %ymm0
+    .else
+    for_vectors \low_count, merge_vector, vorps, ymm, 32
+    vextractf128 $1, %ymm0, %xmm0
+    .endif
+    vptest %ymm0, %ymm0
+    jnz 8f
+    vzeroupper
+    for_vectors \low_count, load_vector, vmovaps, xmm, \size
+    jmp 9f
+8:  for_vectors \low_count, load_vector, vmovaps, \name, \size
+9:
+.endm
+
+/* Leaves rax and rdx alone. */
+.macro restore count, name, size
+    .if \size == 16
+    for_vectors \count, load_vector, movaps, xmm, 16
+    .elseif \count == 32
+    restore_wide 16, zmm, 64
+    for_vectors 32, load_high_vector, 0
+    for_vectors 8, load_mask, 32*64
+    .else
+    restore_wide \count, \name, \size
+    .endif
+    mov -24(%rbp), %rcx
+    mov -32(%rbp), %rsi
+    mov -40(%rbp), %rdi
+    mov -48(%rbp), %r8
+    mov -56(%rbp), %r9
+    mov -64(%rbp), %r10
+.endm
+
+/* The stack holds r11, then the return address. */
+.macro begin_frame
+    push %rbp
+    .cfi_def_cfa_offset 24
+    .cfi_offset %rbp, -24
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+.endm
+
+.macro end_frame
+    mov SAVED_RAX, %rax
+    mov SAVED_RDX, %rdx
+    leave
+    .cfi_def_cfa %rsp, 16
+    .cfi_restore %rbp
+    pop %r11
+    .cfi_def_cfa_offset 8
+.endm
+
+/* While the function runs, we have nothing on the stack. libgcc tells frames apart by their CFA, so ours is given
+ * an address that no other can have, and the stack pointer gets a rule of its own. */
+.macro unwind_through_frame
+    .cfi_def_cfa %rsp, 4
+    .cfi_escape 0x16, 7, 2, 0x77, 0                     /* rsp is rsp + 0 */
+    .cfi_escape 0x10, 16, 2, 0x73, FRAME_RETURN_ADDRESS /* rip is stored at rbx + this */
+    .cfi_escape 0x10, 3, 2, 0x73, FRAME_RBX             /* and so is rbx */
+.endm
+
+/* On entry r11 points to the probe, and its own value is on the stack. */
+.macro trampoline label, name, size, entry_count, return_count
+    .p2align 6
+    .type \label, @function
+\label:
+    .cfi_startproc
+    .cfi_def_cfa_offset 16
+    endbr64
+    begin_frame
+    save \entry_count, \name, \size
+    mov %r11, %rdi
+    lea 16(%rbp), %rsi
+    mov %rbx, %rdx
+    call calls_enter
+    restore \entry_count, \name, \size
+    mov %rax, %rbx
+    test %rdx, %rdx
+    .cfi_remember_state
+    jnz 1f
+    end_frame
+    add $8, %rsp
+    unwind_through_frame
+    call *FRAME_BODY(%rbx)
+
+    push FRAME_RETURN_ADDRESS(%rbx)
+    .cfi_def_cfa %rsp, 8
+    .cfi_restore %rsp
+    .cfi_offset %rip, -8
+    push %r11
+    .cfi_def_cfa_offset 16
+    begin_frame
+    save \return_count, \name, \size
+    mov %rbx, %rdi
+    mov FRAME_RBX(%rbx), %rbx
+    .cfi_restore %rbx
+    call calls_return
+    restore \return_count, \name, \size
+    end_frame
+    ret
+
+    /* No register is free for the jump, so its target waits in the red zone. */
+1:  .cfi_restore_state
+    mov %rdx, -24(%rbp)
+    end_frame
+    jmp *-40(%rsp)
+    .cfi_endproc
+    .size \label, . - \label
+.endm
+
+    .text
+    .globl trampolines_start, trampolines_end, trampolines, trampoline_bypass
+    .hidden trampolines_start, trampolines_end, trampolines, trampoline_bypass
+trampolines_start:
+    /* The ABI returns values in two vector registers; LLVM, between its own functions, in four. */
+    trampoline pomp_call_xmm, xmm, 16, 8, 4
+    trampoline pomp_call_ymm, ymm, 32, 8, 4
+    trampoline pomp_call_zmm, zmm, 64, 8, 4
+    trampoline pomp_call_all_xmm, xmm, 16, 16, 16
+    trampoline pomp_call_all_ymm, ymm, 32, 16, 16
+    trampoline pomp_call_all_zmm, zmm, 64, 32, 32
+trampolines_end:
+
+    .type trampoline_bypass, @function
+trampoline_bypass:
+    .cfi_startproc
+    .cfi_def_cfa_offset 16
+    endbr64
+    mov PROBE_BODY(%r11), %r11
+    mov %r11, -8(%rsp)
+    pop %r11
+    .cfi_def_cfa_offset 8
+    jmp *-16(%rsp)
+    .cfi_endproc
+    .size trampoline_bypass, . - trampoline_bypass
+
+    .section .data.rel.ro, "aw"
+    .p2align 3
+trampolines:
+    .quad pomp_call_xmm, pomp_call_ymm, pomp_call_zmm
+    .quad pomp_call_all_xmm, pomp_call_all_ymm, pomp_call_all_zmm
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,270 @@
+#include "measure/sources/functions/planner/survey.h"
+
+#include "measure/sources/functions/planner/instruction.h"
+#include "measure/sources/functions/planner/symbol_roles.h"
+
+#include <stddef.h>
+#include <string.h>
+
+struct edge {
+    guint from;
+    bool is_jump;
+};
+
+/* The state of the pass through one piece. */
+struct walk {
+    struct survey *survey;
+    GArray **callers; /* for each piece, its edges, or NULL */
+    guint position;
+    const struct piece *piece;
+    struct piece_facts *facts;
+    struct frame_rule rule;
+    GArray *tables; /* addresses that may be of jump tables */
+    bool has_indirect_jump, returns, uses_rbx, saves_rbx;
+};
+
+/* The first byte of a piece is there to be entered, so only a loop to it counts. */
+static void note_entry(struct survey *survey, uint64_t address, bool is_loop)
+{
+    int position = binary_find_piece(survey->binary, address);
+    uint64_t offset = position < 0 ? UINT64_MAX : address - binary_piece(survey->binary, position)->start;
+    if (offset < SURVEY_HEAD_BYTES && (offset || is_loop)) {
+        survey->facts[position].entered_at |= 1U << offset;
+    }
+}
+
+/* GCC names the parts of f "f.cold" and the like. */
+static bool belongs_to(const struct piece *part, const struct piece *whole)
+{
+    const char *name = piece_symbol(whole);
+    return part == whole || (*name && g_str_has_prefix(piece_symbol(part), name) &&
+                             g_str_has_prefix(piece_symbol(part) + strlen(name), ".cold"));
+}
+
+static void follow_direct_branch(struct walk *walk, uint64_t target, bool is_jump)
+{
+    const struct binary *binary = walk->survey->binary;
+    int callee = binary_find_piece(binary, target);
+    if (callee < 0) {
+        return;
+    }
+    note_entry(walk->survey, target, is_jump && belongs_to(walk->piece, binary_piece(binary, callee)));
+    if ((guint)callee != walk->position && binary_piece(binary, callee)->symbols) {
+        struct edge edge = {walk->position, is_jump};
+        if (!walk->callers[callee]) {
+            walk->callers[callee] = g_array_new(FALSE, FALSE, sizeof edge);
+        }
+        g_array_append_val(walk->callers[callee], edge);
+    }
+}
+
+/* `call *(%rax)` may be a thread-local access by descriptor, which keeps every register. */
+static bool is_ordinary_indirect_call(const struct instruction *call)
+{
+    const ZydisDecodedOperand *target = call->operands;
+    return target->type != ZYDIS_OPERAND_TYPE_MEMORY || target->mem.base != ZYDIS_REGISTER_RAX ||
+           target->mem.disp.value != 0;
+}
+
+static void see_branch(struct walk *walk, const struct instruction *branch)
+{
+    bool is_jump = instruction_is_jump(branch), is_imported;
+    uint64_t target = instruction_target(branch);
+    const char *callee = instruction_callee(branch, walk->survey->binary, &is_imported);
+    if (*callee && !is_jump && symbol_is(callee, SYMBOL_MARKER)) {
+        walk->facts->marker = branch->address;
+        return;
+    }
+    if (*callee && !is_jump && symbol_is(callee, SYMBOL_LANDING)) {
+        g_array_append_val(walk->survey->landings, branch->address);
+    }
+    walk->facts->passes_return_address |= *callee && is_jump && symbol_is(callee, SYMBOL_ASKS_CALLER);
+    if (is_imported) {
+        walk->facts->clobbers_all = true;
+    } else if (target) {
+        follow_direct_branch(walk, target, is_jump);
+    } else if (is_jump) {
+        walk->has_indirect_jump = true;
+    } else {
+        walk->facts->clobbers_all |= is_ordinary_indirect_call(branch);
+    }
+}
+
+static void see_register(struct walk *walk, ZydisRegister name)
+{
+    ZydisRegisterClass class = ZydisRegisterGetClass(name);
+    bool is_vector = class == ZYDIS_REGCLASS_XMM || class == ZYDIS_REGCLASS_YMM || class == ZYDIS_REGCLASS_ZMM;
+    if (class == ZYDIS_REGCLASS_ZMM || (is_vector && ZydisRegisterGetId(name) > 15) ||
+        (class == ZYDIS_REGCLASS_MASK && name != ZYDIS_REGISTER_K0)) {
+        walk->survey->width = WIDTH_ZMM;
+    } else if (class == ZYDIS_REGCLASS_YMM) {
+        walk->survey->width = MAX(walk->survey->width, WIDTH_YMM);
+    }
+    walk->facts->uses_last_vector |= is_vector && ZydisRegisterGetId(name) == 15;
+    walk->uses_rbx |= ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) == ZYDIS_REGISTER_RBX;
+}
+
+static bool is_return_address(struct walk *walk, uint64_t address, ZydisRegister base, int64_t offset)
+{
+    if (offset < 0 || (base != ZYDIS_REGISTER_RSP && base != ZYDIS_REGISTER_RBP)) {
+        return false;
+    }
+    if (address >= walk->rule.end) {
+        walk->rule = binary_frame_rule(walk->survey->binary, address);
+    }
+    return walk->rule.base == (base == ZYDIS_REGISTER_RSP ? FRAME_RSP : FRAME_RBP) &&
+           walk->rule.offset - RETURN_ADDRESS_SIZE == offset;
+}
+
+static void see_memory(struct walk *walk, const struct instruction *instruction, int position)
+{
+    const ZydisDecodedOperand *operand = &instruction->operands[position];
+    see_register(walk, operand->mem.base);
+    see_register(walk, operand->mem.index);
+    uint64_t address = instruction_operand_address(instruction, position);
+    if (address) {
+        g_array_append_val(walk->tables, address);
+        note_entry(walk->survey, address, false);
+    }
+    if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_MOV && operand->mem.index == ZYDIS_REGISTER_NONE) {
+        walk->facts->reads_return_address |=
+            is_return_address(walk, instruction->address, operand->mem.base, operand->mem.disp.value);
+    }
+}
+
+/* A function that keeps to the ABI starts its use of rbx by putting the caller's value away. */
+static bool puts_rbx_away(const struct instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
+    const ZydisDecodedOperand *first = instruction->operands, *second = first + 1;
+    bool is_first = first->type == ZYDIS_OPERAND_TYPE_REGISTER && first->reg.value == ZYDIS_REGISTER_RBX;
+    bool is_second = second->type == ZYDIS_OPERAND_TYPE_REGISTER && second->reg.value == ZYDIS_REGISTER_RBX;
+    return (mnemonic == ZYDIS_MNEMONIC_PUSH && is_first) ||
+           (mnemonic == ZYDIS_MNEMONIC_XCHG && (is_first || is_second)) ||
+           ((mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_MOVQ) && is_second);
+}
+
+static void see_instruction(struct walk *walk, const struct instruction *instruction)
+{
+    if (instruction_is_padding(instruction)) {
+        return;
+    }
+    for (int i = 0; i < instruction->decoded.operand_count_visible; i++) {
+        if (instruction->operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER) {
+            see_register(walk, instruction->operands[i].reg.value);
+        } else if (instruction->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY) {
+            see_memory(walk, instruction, i);
+        }
+    }
+    if (instruction_is_call(instruction) || instruction_is_jump(instruction)) {
+        see_branch(walk, instruction);
+    }
+    walk->saves_rbx |= puts_rbx_away(instruction);
+    walk->returns |= instruction->decoded.mnemonic == ZYDIS_MNEMONIC_RET;
+}
+
+/* A table holds addresses, or offsets from itself, for as long as they lead into the function. */
+static void follow_table(struct walk *walk, uint64_t table, size_t entry_size)
+{
+    size_t size;
+    const uint8_t *entries = binary_bytes(walk->survey->binary, table, &size);
+    for (size_t at = 0; at + entry_size <= size; at += entry_size) {
+        uint64_t target = 0;
+        memcpy(&target, entries + at, entry_size);
+        if (entry_size == sizeof(int32_t)) {
+            target = table + (int32_t)target;
+        }
+        int position = binary_find_piece(walk->survey->binary, target);
+        if (position < 0 || !belongs_to(binary_piece(walk->survey->binary, position), walk->piece)) {
+            return;
+        }
+        note_entry(walk->survey, target, entry_size == sizeof(int32_t));
+    }
+}
+
+static void walk_piece(struct walk *walk)
+{
+    const struct piece *piece = walk->piece;
+    struct instruction instruction;
+    for (uint64_t offset = 0; offset < piece->size;) {
+        if (instruction_decode(&instruction, piece->start + offset, piece->code + offset, piece->size - offset)) {
+            see_instruction(walk, &instruction);
+            offset += instruction.decoded.length;
+        } else {
+            walk->facts->is_undecodable = true;
+            offset++;
+        }
+    }
+    for (guint i = 0; walk->has_indirect_jump && i < walk->tables->len; i++) {
+        follow_table(walk, g_array_index(walk->tables, uint64_t, i), sizeof(int32_t));
+        follow_table(walk, g_array_index(walk->tables, uint64_t, i), sizeof(uint64_t));
+    }
+    if (walk->uses_rbx && !walk->saves_rbx && walk->returns && !walk->facts->is_undecodable &&
+        !walk->facts->reads_return_address && !symbol_is(piece_symbol(piece), SYMBOL_GENERATED)) {
+        walk->survey->has_own_convention |= frame_rule_is_entry(binary_frame_rule(walk->survey->binary, piece->start));
+    }
+}
+
+static bool *flag_of(struct survey *survey, guint position, size_t flag)
+{
+    return (bool *)((char *)&survey->facts[position] + flag);
+}
+
+/* Hands the flag at this offset of piece_facts on to everything that leads to a piece that has it. */
+static void spread_to_callers(struct survey *survey, GArray **callers, size_t flag, bool by_jumps_only)
+{
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = 0; i < survey->binary->pieces->len; i++) {
+        if (*flag_of(survey, i, flag)) {
+            g_array_append_val(pending, i);
+        }
+    }
+    for (guint next = 0; next < pending->len; next++) {
+        const GArray *edges = callers[g_array_index(pending, guint, next)];
+        for (guint i = 0; edges && i < edges->len; i++) {
+            struct edge edge = g_array_index(edges, struct edge, i);
+            if ((edge.is_jump || !by_jumps_only) && !*flag_of(survey, edge.from, flag)) {
+                *flag_of(survey, edge.from, flag) = true;
+                g_array_append_val(pending, edge.from);
+            }
+        }
+    }
+}
+
+struct survey *survey_new(const struct binary *binary)
+{
+    guint count = binary->pieces->len;
+    size_t size;
+    struct survey *survey = g_new0(struct survey, 1);
+    survey->binary = binary;
+    survey->facts = g_new0(struct piece_facts, count);
+    survey->landings = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    survey->has_own_convention = binary_section(binary, ".gopclntab", &size) != NULL;
+    g_autofree GArray **callers = g_new0(GArray *, count);
+    g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = 0; i < count; i++) {
+        struct walk walk = {.survey = survey,
+                            .callers = callers,
+                            .position = i,
+                            .piece = binary_piece(binary, i),
+                            .facts = &survey->facts[i],
+                            .tables = g_array_set_size(tables, 0)};
+        walk_piece(&walk);
+    }
+    for (guint i = 0; i < binary->code_labels->len; i++) {
+        note_entry(survey, g_array_index(binary->code_labels, uint64_t, i), false);
+    }
+    spread_to_callers(survey, callers, offsetof(struct piece_facts, clobbers_all), false);
+    spread_to_callers(survey, callers, offsetof(struct piece_facts, passes_return_address), true);
+    for (guint i = 0; i < count; i++) {
+        g_clear_pointer(&callers[i], g_array_unref);
+    }
+    return survey;
+}
+
+void survey_free(struct survey *survey)
+{
+    g_free(survey->facts);
+    g_array_unref(survey->landings);
+    g_free(survey);
+}
