@@ -7,7 +7,7 @@
 #include "pomp/kinds.h"
 #include "pomp/pomp.h"
 
-enum { SITE_MOST_FIELDS = 4, SITE_BUCKETS = 1 << 13 };
+enum { SITE_MOST_FIELDS = 6, SITE_BUCKETS = 1 << 13 };
 
 struct site;
 
