@@ -18,3 +18,6 @@ foreach(name pomp-cc pomp-c++ pomp-fc)
   target_link_libraries(${name} PRIVATE opari_wrapper)
   install(TARGETS ${name} RUNTIME DESTINATION bin)
 endforeach()
+
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+target_link_libraries(opari_wrapper PRIVATE PkgConfig::LIBELF)

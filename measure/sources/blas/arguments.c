@@ -1,0 +1,222 @@
+#include "measure/sources/blas/arguments.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { CBLAS_ROW_MAJOR = 101, CBLAS_COLUMN_MAJOR = 102 };
+
+/* A plan in the making. */
+struct planner {
+    struct argument_plan *plan;
+    const struct blas_spelling *spelling;
+    unsigned words, floats; /* arguments of each class so far */
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static struct argument next_word(struct planner *planner, enum scalar_type type, bool by_reference)
+{
+    size_t offset = offsetof(struct call_frame, words) + frame_slot(planner->words++) * sizeof(uintptr_t);
+    return (struct argument){.offset = offset, .type = type, .by_reference = by_reference};
+}
+
+static struct argument next_integer(struct planner *planner)
+{
+    return next_word(planner, SCALAR_INTEGER, planner->spelling->interface == INTERFACE_FORTRAN);
+}
+
+static void add_name(char names[NAMES_SIZE], const char *name, const char *suffix)
+{
+    size_t length = strlen(names);
+    snprintf(names + length, NAMES_SIZE - length, "%s%s%s", length ? "," : "", name, suffix);
+}
+
+static void add_scalar(struct argument_plan *plan, struct argument argument, const char *name, const char *suffix)
+{
+    plan->scalars[plan->scalar_count++] = argument;
+    add_name(plan->scalar_names, name, suffix);
+}
+
+static void add_number(struct planner *planner, const char *name, bool is_complex)
+{
+    bool is_single = strchr("sc", planner->spelling->precision);
+    struct argument number = {.type = is_single ? SCALAR_SINGLE : SCALAR_DOUBLE};
+    if (is_complex || planner->spelling->interface == INTERFACE_FORTRAN) {
+        number = next_word(planner, number.type, true);
+    } else {
+        number.offset = planner->floats++ * sizeof(((struct call_frame *)0)->floats[0]);
+    }
+    add_scalar(planner->plan, number, name, "");
+    if (is_complex) {
+        number.part = is_single ? sizeof(float) : sizeof(double);
+        add_scalar(planner->plan, number, name, "_imaginary");
+    }
+}
+
+static bool is_option(const char *name)
+{
+    return starts_with(name, "trans") || starts_with(name, "job") || strstr("side uplo diag", name);
+}
+
+static void add_argument(struct planner *planner, const char *name)
+{
+    static const char size_names[] = "mnk";
+    struct argument_plan *plan = planner->plan;
+    if (isupper((unsigned char)*name)) {
+        planner->words++;
+    } else if (!name[1] || strcmp(name, "nrhs") == 0) {
+        plan->sizes[strchr(size_names, name[1] ? 'k' : *name) - size_names] = next_integer(planner);
+    } else if (is_option(name)) {
+        plan->has_side |= strcmp(name, "side") == 0;
+        plan->options[plan->option_count++] = next_integer(planner);
+        add_name(plan->option_names, name, "");
+    } else if (starts_with(name, "real_")) {
+        add_number(planner, name + strlen("real_"), false);
+    } else if (strcmp(name, "alpha") == 0 || strcmp(name, "beta") == 0) {
+        add_number(planner, name, strchr("cz", planner->spelling->precision));
+    } else {
+        add_scalar(plan, next_integer(planner), name, "");
+        if (strcmp(name, "lwork") == 0) {
+            plan->workspace = plan->scalars[plan->scalar_count - 1];
+        }
+    }
+}
+
+void plan_arguments(struct argument_plan *plan, const struct blas_spelling *spelling)
+{
+    *plan = (struct argument_plan){.operations = spelling->routine->operations,
+                                   .operation_weight = strchr("cz", spelling->precision) ? 4 : 1,
+                                   .interface = spelling->interface};
+    struct planner planner = {.plan = plan, .spelling = spelling};
+    if (spelling->interface != INTERFACE_FORTRAN) {
+        add_argument(&planner, "layout");
+    }
+    for (const char *rest = spelling->routine->arguments; *rest; rest += *rest == ' ') {
+        char name[16];
+        int length = (int)strcspn(rest, " ");
+        snprintf(name, sizeof name, "%.*s", length, rest);
+        if (spelling->interface == INTERFACE_LAPACKE && strcmp(name, "WORK") == 0) {
+            break;
+        }
+        add_argument(&planner, name);
+        rest += length;
+    }
+}
+
+static inline const void *reference_of(struct argument argument, const struct call_frame *frame)
+{
+    return *(const void *const *)((const char *)frame + argument.offset);
+}
+
+/* A null reference is the library's to complain of. */
+static inline const void *address_of(struct argument argument, const struct call_frame *frame)
+{
+    static const double zeros[2];
+    if (!argument.by_reference) {
+        return (const char *)frame + argument.offset;
+    }
+    const void *reference = reference_of(argument, frame);
+    return reference ? reference : zeros;
+}
+
+static inline int32_t read_integer(struct argument argument, const struct call_frame *frame)
+{
+    int32_t value = 0;
+    if (argument.offset) {
+        memcpy(&value, address_of(argument, frame), sizeof value);
+    }
+    return value;
+}
+
+static inline char read_option(const struct argument_plan *plan, unsigned index, const struct call_frame *frame)
+{
+    /* clang-format off */
+    static const char cblas_letters[256] = {[111] = 'N', [112] = 'T', [113] = 'C', [114] = 'R', [121] = 'U',
+                                            [122] = 'L', [131] = 'N', [132] = 'U', [141] = 'L', [142] = 'R'};
+    /* clang-format on */
+    unsigned char code = *(const unsigned char *)address_of(plan->options[index], frame);
+    char letter = plan->interface == INTERFACE_CBLAS ? cblas_letters[code] : code & ~('a' - 'A');
+    return letter >= 'A' && letter <= 'Z' ? letter : '?';
+}
+
+void read_shape(const struct argument_plan *plan, const struct call_frame *frame, POMP_Blas_call *call)
+{
+    int32_t m = read_integer(plan->sizes[0], frame), n = read_integer(plan->sizes[1], frame);
+    int32_t k = read_integer(plan->sizes[2], frame);
+    /* One store, which the back end's one load can be served from. */
+    uint64_t letters = 0;
+    for (unsigned i = plan->option_count; i-- > 0;) {
+        letters = letters << 8 | (unsigned char)read_option(plan, i, frame);
+    }
+    memcpy(call->options, &letters, sizeof letters);
+    call->m = m;
+    call->n = n;
+    call->k = k;
+    bool does_nothing = (m | n | k) < 0 || read_integer(plan->workspace, frame) == -1;
+    int32_t order = plan->has_side && (char)letters == 'L' ? m : n;
+    call->flops = does_nothing ? 0 : plan->operation_weight * plan->operations(m, n, k, order);
+}
+
+static inline double read_scalar(struct argument argument, const struct call_frame *frame)
+{
+    const void *address = (const char *)address_of(argument, frame) + argument.part;
+    if (argument.type == SCALAR_INTEGER) {
+        return *(const int32_t *)address;
+    }
+    return argument.type == SCALAR_DOUBLE ? *(const double *)address : *(const float *)address;
+}
+
+void read_scalars(const struct argument_plan *plan, const struct call_frame *frame, double scalars[SCALAR_LIMIT])
+{
+    for (unsigned i = 0; i < plan->scalar_count; i++) {
+        scalars[i] = read_scalar(plan->scalars[i], frame);
+    }
+}
+
+/* The kernel reads the signal set before it rejects the request, and so tells a bad address without a fault. */
+static bool is_readable(struct argument argument, const struct call_frame *frame)
+{
+    if (!argument.by_reference) {
+        return true;
+    }
+    uintptr_t word = ((uintptr_t)reference_of(argument, frame) + argument.part) & -sizeof(uint64_t);
+    return word && (syscall(SYS_rt_sigprocmask, -1, word, NULL, sizeof(uint64_t)) == 0 || errno != EFAULT);
+}
+
+static bool scalars_fit(const struct argument_plan *plan, const struct call_frame *frame)
+{
+    for (unsigned i = 0; i < plan->scalar_count; i++) {
+        struct argument scalar = plan->scalars[i];
+        if (!is_readable(scalar, frame) || (scalar.type == SCALAR_INTEGER && read_integer(scalar, frame) == 0)) {
+            return false;
+        }
+    }
+    if (plan->interface == INTERFACE_FORTRAN) {
+        return plan->option_count > 0; /* sizes alone are too little to go by */
+    }
+    int32_t layout = read_integer(plan->scalars[0], frame);
+    return layout == CBLAS_ROW_MAJOR || layout == CBLAS_COLUMN_MAJOR;
+}
+
+bool arguments_fit(const struct argument_plan *plan, const struct call_frame *frame)
+{
+    for (unsigned i = 0; i < plan->option_count; i++) {
+        if (!is_readable(plan->options[i], frame) || !strchr("NTCULRVASO", read_option(plan, i, frame))) {
+            return false;
+        }
+    }
+    for (unsigned i = 0; i < 3; i++) {
+        if (!is_readable(plan->sizes[i], frame) || read_integer(plan->sizes[i], frame) < 0) {
+            return false;
+        }
+    }
+    return scalars_fit(plan, frame);
+}

@@ -1,0 +1,128 @@
+/* What every stub leads to: raises the events around the real routine. */
+#include "measure/sources/blas/targets.h"
+#include "measure/sources/sites/real.h"
+#include "pomp/message.h"
+
+#include <unistd.h>
+
+/* No library starts threads for less, so smaller calls need not ask how many it has. */
+#define THREADED_FLOPS 5e4
+
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+__asm__(ASM_FUNCTION("pomp_blas_entry", ASM_DISPATCH("blas_dispatch")) ".hidden pomp_blas_entry\n");
+
+extern __attribute__((weak, visibility("default"))) int omp_get_thread_num(void);
+
+/* The call that this thread is in. Exported, so that every copy of this code in a process sees the same one. */
+POMP_API __attribute__((weak)) __thread struct {
+    const struct call_frame *frame;
+    POMP_handle_t handle;
+} POMP_Blas_open;
+
+/* The registers in which a function may return its result. */
+struct result {
+    uintptr_t word;
+    double real;
+};
+
+/* Wide enough for the longest routine with the hidden lengths of its Fortran strings. CBLAS has two scalars at most. */
+typedef uintptr_t word;
+typedef struct result (*any_routine)(word, word, word, word, word, word, word, word, word, word, word, word, word, word,
+                                     word, word, word, word, double, double);
+
+static inline void forward(struct call_frame *frame, void *routine)
+{
+#define W(position) frame->words[frame_slot(position)]
+    struct result result =
+        ((any_routine)routine)(W(0), W(1), W(2), W(3), W(4), W(5), W(6), W(7), W(8), W(9), W(10), W(11), W(12), W(13),
+                               W(14), W(15), W(16), W(17), frame->floats[0].real, frame->floats[1].real);
+#undef W
+    frame->result = result.word;
+    frame->floats[0].real = result.real;
+}
+
+static inline int thread_number(void)
+{
+    return omp_get_thread_num ? omp_get_thread_num() : 0;
+}
+
+/* While its call lasts, a frame holds this in place of the result. */
+static inline uintptr_t seal_of(const struct call_frame *frame)
+{
+    return ~(uintptr_t)frame;
+}
+
+/* An error handler may have left the open call by longjmp or an exception. Its frame is then gone. */
+static bool is_inside_open_call(const struct call_frame *frame)
+{
+    const struct call_frame *open = POMP_Blas_open.frame;
+    if (frame < open && open->result == seal_of(open)) {
+        return true;
+    }
+    POMP_Blas_open.frame = NULL;
+    POMP_Blas_exit(POMP_Blas_open.handle, thread_number());
+    return false;
+}
+
+static inline bool is_routine(struct blas_target *target, const struct call_frame *frame)
+{
+    return __atomic_load_n(&target->is_routine, __ATOMIC_RELAXED) ||
+           (__atomic_load_n(&target->trials_left, __ATOMIC_RELAXED) > 0 && target_prove(target, frame));
+}
+
+/* Returns whether it made the call. */
+static inline bool measure(struct call_frame *frame, const struct site *place, struct blas_target *target)
+{
+    double scalars[SCALAR_LIMIT];
+    POMP_Blas_call call;
+    read_shape(&target->plan, frame, &call);
+    read_scalars(&target->plan, frame, scalars);
+    call.scalars = scalars;
+    call.scalar_count = target->plan.scalar_count;
+    struct blas_variant *variant = __atomic_load_n(&target->latest, __ATOMIC_ACQUIRE);
+    if (UNLIKELY(!variant || call.flops >= THREADED_FLOPS || call.flops == 0)) {
+        variant = target_variant(target);
+    }
+    struct site *site = variant ? site_at(place->first_address, &variant->type) : NULL;
+    if (UNLIKELY(!site)) {
+        return false;
+    }
+    int thread = thread_number();
+    POMP_Blas_enter(&site->handle, thread, &call, site->ctc);
+    POMP_handle_t handle = __atomic_load_n(&site->handle, __ATOMIC_RELAXED);
+    frame->result = seal_of(frame);
+    POMP_Blas_open.frame = frame;
+    POMP_Blas_open.handle = handle;
+    forward(frame, place->real);
+    POMP_Blas_open.frame = NULL;
+    POMP_Blas_exit(handle, thread);
+    return true;
+}
+
+/* Without any definition, this ends the program as the loader would have. */
+__attribute__((cold)) static void *unmeasured(const struct call_frame *frame, const void *caller)
+{
+    void *real = frame->bound ? frame->bound : real_function(caller, frame->record->symbol);
+    if (!real) {
+        pomp_message("symbol lookup error: undefined symbol: %s", frame->record->symbol);
+        _exit(127);
+    }
+    return real;
+}
+
+__attribute__((used)) static void *blas_dispatch(struct call_frame *frame)
+{
+    const void *caller = (const char *)frame_return_address(frame) - 1;
+    struct blas_stub *stub = __atomic_load_n(&frame->record->state, __ATOMIC_ACQUIRE);
+    stub = UNLIKELY(!stub) ? stub_create(frame) : stub;
+    const struct site *place = stub ? site_at(caller, &stub->type) : NULL;
+    if (UNLIKELY(!place || !place->real)) {
+        return unmeasured(frame, caller);
+    }
+    struct blas_target *target = (struct blas_target *)place->data;
+    if (UNLIKELY(!target || (POMP_Blas_open.frame && is_inside_open_call(frame)) || !is_routine(target, frame))) {
+        return place->real;
+    }
+    return measure(frame, place, target) ? NULL : place->real;
+}

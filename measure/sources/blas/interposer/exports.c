@@ -1,0 +1,20 @@
+/* The routines under every name that is not bare. Each finds its real function from its caller. */
+#include "measure/sources/blas/entry.h"
+#include "measure/sources/blas/library.h"
+#include "measure/sources/blas/routines.h"
+#include "pomp/pomp.h"
+
+#include <stddef.h>
+
+#define EXPORT(name) BLAS_STUB(#name, #name, ASM_SET_UNBOUND)
+#define BLAS_ROUTINE(stem, precisions, c_prefix, ...) BLAS_SPELLINGS(EXPORT, stem, precisions, c_prefix)
+#include "measure/sources/blas/routines.def"
+
+/* Tells this library from a BLAS. */
+POMP_API const char POMP_Blas_interposer = 1;
+
+void *library_linked_symbol(const char *name)
+{
+    (void)name;
+    return NULL;
+}

@@ -1,0 +1,175 @@
+#include "opari-lite/wrapper/interposers.h"
+
+#include "opari-lite/wrapper/link.h"
+#include "opari-lite/wrapper/process.h"
+#include "opari-lite/wrapper/scratch.h"
+#include "opari-lite/wrapper/support_object.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <unistd.h>
+
+#define WRAP_PREFIX "__wrap_"
+
+static char *library_path(const struct invocation *call, const char *name, const char *ending)
+{
+    g_autofree char *file = g_strconcat("libpomp-", name, ending, NULL);
+    return invocation_library(call, file);
+}
+
+void interposer_load_first(const struct invocation *call, const char *name, struct additions *additions)
+{
+    g_autofree char *stand_in = library_path(call, name, "-stand-in.so");
+    if (!call->last[ROLE_STATIC] && !call->last[ROLE_SHARED] && g_file_test(stand_in, G_FILE_TEST_EXISTS)) {
+        words_add_linker(additions->link_first, "--push-state", "-Bdynamic", "--no-as-needed", stand_in, "--pop-state",
+                         NULL);
+    }
+}
+
+/* NULL for anything but a readable file, such as the output /dev/null. */
+static Elf *open_elf(const char *path)
+{
+    int file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) {
+        return NULL;
+    }
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    elf_cntl(elf, ELF_C_FDREAD);
+    close(file);
+    return elf;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+
+/* The names point into the archive. */
+static GHashTable *wrappable_names(Elf *archive)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t count = 0;
+    const Elf_Arsym *symbols = elf_getarsym(archive, &count);
+    for (size_t i = 0; symbols && i < count; i++) {
+        if (symbols[i].as_name && g_str_has_prefix(symbols[i].as_name, WRAP_PREFIX)) {
+            g_hash_table_add(names, symbols[i].as_name + strlen(WRAP_PREFIX));
+        }
+    }
+    return names;
+}
+
+/* A weak import stays as it is, because its stub would never be NULL. */
+static bool needs_stub(const GElf_Sym *symbol, bool is_shared)
+{
+    if (is_shared) {
+        return symbol->st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol->st_info) == STB_GLOBAL &&
+               GELF_ST_TYPE(symbol->st_info) != STT_OBJECT;
+    }
+    return symbol->st_shndx != SHN_UNDEF && GELF_ST_BIND(symbol->st_info) != STB_LOCAL &&
+           GELF_ST_TYPE(symbol->st_info) == STT_FUNC;
+}
+
+/* Adds the wrappable names that need a stub to `found`. Returns whether the file has the symbols to tell. */
+static bool find_names(const char *path, bool is_shared, GHashTable *wrappable, GPtrArray *found)
+{
+    g_autoptr(Elf) elf = open_elf(path);
+    GElf_Shdr header;
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != (is_shared ? SHT_DYNSYM : SHT_SYMTAB)) {
+            continue;
+        }
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Sym symbol;
+        for (int i = (int)header.sh_info; gelf_getsym(data, i, &symbol); i++) {
+            const char *name = needs_stub(&symbol, is_shared) ? elf_strptr(elf, header.sh_link, symbol.st_name) : NULL;
+            if (name && g_hash_table_contains(wrappable, name)) {
+                words_add(found, name, NULL);
+            }
+        }
+        return true;
+    }
+    return !elf;
+}
+
+static bool may_link_archives(const struct invocation *call)
+{
+    for (guint i = 0; i < call->words->len; i++) {
+        const char *word = call->words->pdata[i];
+        if (g_str_has_suffix(word, ".a") || g_str_has_suffix(word, "static") || strstr(word, "-Bstatic")) {
+            return true;
+        }
+    }
+    return call->last[ROLE_STATIC];
+}
+
+/* The user's own link without -s, to a temporary file; NULL if it fails. */
+static const char *link_unstripped(const struct invocation *call)
+{
+    const char *path = scratch_path("unstripped");
+    g_autoptr(GPtrArray) command = words_new();
+    words_extend(command, call->compiler);
+    FOR_EACH_ARGUMENT (argument, call) {
+        static const char *const stripping[] = {"-s", "-Wl,-s", "-Wl,--strip-all", NULL};
+        bool has_side_effect = argument->role == ROLE_OUTPUT || argument->role == ROLE_DEPENDENCIES ||
+                               argument->role == ROLE_DEPENDENCY_FILE || argument->role == ROLE_DEPENDENCY_TARGET;
+        for (unsigned i = 0; i < argument->count && !has_side_effect && !g_strv_contains(stripping, argument->words[0]);
+             i++) {
+            words_add(command, argument->words[i], NULL);
+        }
+    }
+    words_add(command, "-o", path, NULL);
+    return path && link_add_runtime(call, NULL, command) && !process_run_silently(command) ? path : NULL;
+}
+
+/* A program's own function called `dgemm` is no reason to link again. A library defines decorated names too. */
+static bool has_decorated_name(const GPtrArray *names)
+{
+    for (guint i = 0; i < names->len; i++) {
+        if (strchr(names->pdata[i], '_')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_wrapped_by_user(const struct invocation *call, const char *name)
+{
+    g_autofree char *pattern = g_strdup_printf("-wrap['\\s=,]+(-Xlinker\\s+)?%s\\b", name);
+    g_autofree char *command = words_quoted(call->words);
+    return strstr(command, "-wrap") && g_regex_match_simple(pattern, command, G_REGEX_RAW, 0);
+}
+
+/* The object refers to both ends of each stub before any library is read, so that the linker takes the same members
+ * and keeps the same shared libraries as it did the first time. */
+static void add_stubs(const struct invocation *call, const GPtrArray *names, const char *archive, GPtrArray *words)
+{
+    g_autoptr(GString) text = g_string_new("typedef void routine(void);\n");
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (!is_wrapped_by_user(call, name)) {
+            g_string_append_printf(text,
+                                   "routine __wrap_%s, __real_%s;\n"
+                                   "__attribute__((used)) static routine *const ends%u[] = {__wrap_%s, __real_%s};\n",
+                                   name, name, i, name, name);
+            words_add_linker(words, "--wrap", name, NULL);
+        }
+    }
+    const char *object = support_object(call, text->str);
+    if (object) {
+        words_add_linker(words, object, archive, NULL);
+    }
+}
+
+void interposer_wrap(const struct invocation *call, const char *name, const char *output, struct additions *additions)
+{
+    g_autofree char *path = library_path(call, name, "-wrap.a");
+    g_autoptr(Elf) archive = open_elf(path);
+    g_autoptr(GHashTable) wrappable = wrappable_names(archive);
+    g_autoptr(GPtrArray) names = words_new();
+    bool is_shared = call->last[ROLE_SHARED];
+    if (!find_names(output, is_shared, wrappable, names) && !is_shared && may_link_archives(call)) {
+        const char *twin = link_unstripped(call);
+        find_names(twin ? twin : output, is_shared, wrappable, names);
+    }
+    if (is_shared ? names->len : has_decorated_name(names)) {
+        add_stubs(call, names, path, additions->link_first);
+    }
+}

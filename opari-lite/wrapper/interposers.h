@@ -1,0 +1,16 @@
+/* Puts our stubs between a program and a library, such as BLAS, without changing how the link resolves symbols.
+ * For a NAME, our lib folder has the interposer libpomp-NAME.so, its link-time stand-in libpomp-NAME-stand-in.so, and
+ * the stubs for --wrap in libpomp-NAME-wrap.a. The wrapper has one thread. */
+#ifndef WRAPPER_INTERPOSERS_H
+#define WRAPPER_INTERPOSERS_H
+
+#include "opari-lite/wrapper/extension.h"
+
+/* Makes a dynamic program load the interposer before its own libraries. */
+void interposer_load_first(const struct invocation *call, const char *name, struct additions *additions);
+
+/* Asks for a second link where the interposer cannot help: for functions that a program has linked statically, and
+ * for those that a shared library calls. */
+void interposer_wrap(const struct invocation *call, const char *name, const char *output, struct additions *additions);
+
+#endif
