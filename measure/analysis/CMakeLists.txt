@@ -23,4 +23,4 @@ function(pomp_library_with_registry target header type array descriptors suffix)
 endfunction()
 
 pomp_library_with_registry(pomp_analysis measure/analysis/module.h analysis_module analysis_modules modules module
-                           pomp_support PkgConfig::GLIB m)
+                           pomp_format m)

@@ -18,10 +18,12 @@ struct finding {
 /* Copies the finding and its strings. One that gains under 1% of the wall time, or under a millisecond, is dropped. */
 void findings_add(struct model *model, const struct finding *finding);
 
+bool findings_worth_showing(const struct model *model, double gain_s);
+
 /* One sentence to open a report with: that the run is healthy, or how much there is to gain. The caller frees it. */
 char *findings_verdict(const struct model *model);
 
-/* No finding is worth 5% of the wall time. */
+/* No finding is a mistake or worth 5% of the wall time, and all together are worth no more than 10%. */
 bool findings_healthy(const struct model *model);
 
 #endif

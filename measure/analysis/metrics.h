@@ -2,6 +2,8 @@
 #ifndef MEASURE_ANALYSIS_METRICS_H
 #define MEASURE_ANALYSIS_METRICS_H
 
+#include "pomp/kinds.h"
+
 #include <stdbool.h>
 
 enum metric {
@@ -20,6 +22,10 @@ extern const struct metric_info metric_infos[METRIC_COUNT];
 
 unsigned metric_depth(enum metric metric);
 bool metric_is_leaf(enum metric metric);
+
+/* The leaves that a region's self_s and wait_s go under. */
+enum metric metric_of_self(enum pomp_kind kind);
+enum metric metric_of_wait(enum pomp_kind kind);
 
 enum { EFFICIENCY_LIMIT = 6 };
 

@@ -17,6 +17,12 @@ struct cell {
     float shortest_s, longest_s;
 };
 
+/* The times of a cell, under their names in reports. Ends with a NULL key. */
+extern const struct cell_field {
+    const char *key;
+    size_t offset; /* of a float */
+} cell_fields[];
+
 /* Sums over all threads. */
 struct totals {
     uint64_t visits, bodies, iterations;
@@ -32,7 +38,8 @@ struct region {
     const char *name, *file, *directive, *schedule, *checksum;
     uint32_t line, end_line;
     uint64_t offset;
-    const char *ctc; /* of the first site seen, for other keys */
+    const char *label; /* of that address: "solve+0x1c" */
+    const char *ctc;   /* of the first site seen, for other keys */
     bool nowait, combined, hidden_barrier, hidden_tasks, unoptimized;
     struct totals totals; /* a region within itself is not counted twice */
     struct path *paths;   /* linked by next_of_region */
@@ -42,8 +49,9 @@ struct path {
     uint32_t index, depth;
     struct region *region; /* NULL for the root, whose self_s is time outside all regions */
     struct path *parent, *first_child, *next_sibling, *next_of_region;
-    bool recursive; /* deeper visits are folded into it */
-    bool reentered; /* an ancestor has the same region */
+    struct path *team; /* the innermost parallel region, which may be this path; NULL in serial code */
+    bool recursive;    /* deeper visits are folded into it */
+    bool reentered;    /* an ancestor has the same region */
     struct totals totals;
     double serial_s; /* of an outermost parallel region: serial time before it, summed over processes */
     /* Sorted by thread, and only for threads that were here; the root has one for every thread. */
@@ -80,9 +88,15 @@ struct process {
     struct position *positions; /* thread_count of them; NULL after a normal ending */
 };
 
+/* One more figure for each region and thread, such as a hardware counter: a column of the CSV report. */
+struct region_column {
+    const char *name;
+    GHashTable *values;
+};
+
 struct model {
-    const char *folder;
-    double wall_s; /* of the slowest rank */
+    const char *folder; /* as given, like the files of processes: these need not be UTF-8 */
+    double wall_s;      /* of the slowest rank */
     uint32_t run_count;
     bool has_trace, has_mpi;
 
@@ -98,10 +112,11 @@ struct model {
     struct efficiency efficiencies[EFFICIENCY_LIMIT];
     uint32_t efficiency_count;
 
-    GPtrArray *findings; /* struct finding, largest gain first */
-    GPtrArray *tables;   /* struct table */
-    GPtrArray *warnings; /* sentences on what is wrong with the data, shown first */
-    GPtrArray *notes;    /* sentences on what was estimated, dropped or not seen */
+    GPtrArray *findings;    /* struct finding, largest gain first */
+    GPtrArray *tables;      /* struct table */
+    GPtrArray *warnings;    /* sentences on what is wrong with the data, shown first */
+    GPtrArray *notes;       /* sentences on what was estimated, dropped or not seen */
+    GArray *region_columns; /* struct region_column */
 
     GStringChunk *strings;
     struct model_index *index;
@@ -133,14 +148,36 @@ void loaded_process_free(struct loaded_process *loaded);
 /* A copy in valid UTF-8 that lives as long as the model. NULL gives "". */
 const char *model_string(struct model *model, const char *text);
 
+/* The model's own reader of debug information. */
+struct symbols *model_symbols(struct model *model);
+
 /* Each distinct sentence is kept once. */
 G_GNUC_PRINTF(2, 3) void model_warn(struct model *model, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void model_note(struct model *model, const char *format, ...);
 
+/* The index of a column, which is added if it is new. `thread` is the number in its rank. */
+uint32_t region_column_named(struct model *model, const char *name);
+void region_column_add(struct model *model, uint32_t column, const struct region *region, uint32_t rank,
+                       uint32_t thread, uint64_t value);
+uint64_t region_column_value(const struct region_column *column, const struct region *region, uint32_t rank,
+                             uint32_t thread);
+
+/* "normal", "abnormal", "running" or "snapshot". */
+const char *ending_name(enum stored_ending ending);
+
 /* The rest needs a finished model. */
+
+/* The process that stands for the experiment: of the lowest rank, the one that ran longest. */
+const struct process *model_first_process(const struct model *model);
+
+/* STILL_RUNNING if any process is; otherwise ENDED_NORMALLY only if all did. */
+enum stored_ending model_ending(const struct model *model);
 
 /* The index of a rank's thread, or STORED_NONE. */
 uint32_t model_thread_index(const struct model *model, uint32_t rank, uint32_t number);
+
+/* A path's cell on a thread, or NULL. */
+const struct cell *path_cell(const struct path *path, uint32_t thread);
 
 /* Fills an array of struct cell with a region's cells, summed over its paths and sorted by thread. */
 void region_cells(const struct region *region, GArray *cells);

@@ -1,0 +1,32 @@
+/* The subcommands of `pomp`, and what they share. For the main thread only. */
+#ifndef MEASURE_CLI_COMMAND_H
+#define MEASURE_CLI_COMMAND_H
+
+#include "measure/analysis/model.h"
+
+enum { STATUS_OK, STATUS_SLOWER, STATUS_TROUBLE };
+
+struct command {
+    const char *name, *operands, *summary;
+    /* Adds its options and help. */
+    void (*describe)(GOptionContext *context);
+    /* Returns the exit status. */
+    int (*run)(int count, char **operands);
+};
+
+extern const struct command report_command, diff_command, scale_command, top_command;
+
+/* One line on standard error. Returns STATUS_TROUBLE. */
+G_GNUC_PRINTF(1, 2) int complain(const char *format, ...);
+
+/* Reads the value of --format for commands that have text and JSON; complains of any other. */
+bool parse_text_or_json(const char *format, bool *is_json);
+
+/* The experiment that an operand means, or NULL after complaining. A folder of experiments means its newest; NULL means
+ * POMP_OUTPUT, or else the current folder. The caller frees it. */
+char *find_experiment(const char *operand);
+
+/* The model of that experiment, or NULL after complaining. */
+struct model *load_experiment(const char *operand);
+
+#endif

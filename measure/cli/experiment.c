@@ -1,0 +1,140 @@
+/* Finds the experiment that the user means. */
+#include "measure/cli/command.h"
+
+#include <glib/gstdio.h>
+
+static const uint64_t second_ns = 1000000000;
+
+/* When the run of a profile began, or 0 if the file is not ours. */
+static uint64_t start_of_profile(const char *path)
+{
+    struct profile_header header;
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rb") : NULL;
+    if (!file) {
+        return 0;
+    }
+    bool ours =
+        fread(&header, sizeof header, 1, file) == 1 && !memcmp(header.magic, PROFILE_MAGIC, sizeof header.magic);
+    fclose(file);
+    return ours ? MAX(header.start_realtime_ns, 1) : 0;
+}
+
+static uint64_t latest_start(const char *folder)
+{
+    g_autoptr(GPtrArray) files = stored_list_profiles(folder, NULL);
+    uint64_t latest = 0;
+    for (guint i = 0; files && i < files->len; i++) {
+        uint64_t start = start_of_profile(files->pdata[i]);
+        latest = MAX(latest, start);
+    }
+    return latest;
+}
+
+static bool has_profiles(const char *folder)
+{
+    g_autoptr(GPtrArray) files = stored_list_profiles(folder, NULL);
+    return files && files->len;
+}
+
+struct candidate {
+    char *path;
+    uint64_t changed_ns;
+    bool named_by_us;
+};
+
+static void clear_candidate(void *candidate)
+{
+    g_free(((struct candidate *)candidate)->path);
+}
+
+static int by_change(const void *left, const void *right)
+{
+    uint64_t a = ((const struct candidate *)left)->changed_ns, b = ((const struct candidate *)right)->changed_ns;
+    return (a < b) - (a > b);
+}
+
+static GArray *list_folders(const char *parent)
+{
+    GArray *folders = g_array_new(false, false, sizeof(struct candidate));
+    g_autoptr(GDir) entries = g_dir_open(parent, 0, NULL);
+    g_array_set_clear_func(folders, clear_candidate);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = strcmp(parent, ".") == 0 ? g_strdup(name) : g_build_filename(parent, name, NULL);
+        GStatBuf status;
+        if (g_stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+            struct candidate folder = {g_steal_pointer(&path),
+                                       status.st_mtim.tv_sec * second_ns + status.st_mtim.tv_nsec,
+                                       g_str_has_prefix(name, "pomp-")};
+            g_array_append_val(folders, folder);
+        }
+    }
+    g_array_sort(folders, by_change);
+    return folders;
+}
+
+/* By when the runs began, since copying a folder or writing a report into it changes its date. No run begins after its
+ * folder last changed, which ends the search early. */
+static char *newest_experiment(const char *parent)
+{
+    const uint64_t clock_slack_ns = 60 * second_ns;
+    g_autoptr(GArray) folders = list_folders(parent);
+    const char *newest = NULL;
+    uint64_t newest_ns = 0;
+    for (guint i = 0; i < folders->len; i++) {
+        const struct candidate *folder = &g_array_index(folders, struct candidate, i);
+        if (folder->changed_ns + clock_slack_ns < newest_ns) {
+            break;
+        }
+        uint64_t start_ns = latest_start(folder->path);
+        /* A damaged experiment must be complained of, not passed over for an older one. */
+        if (!start_ns && folder->named_by_us && has_profiles(folder->path)) {
+            start_ns = folder->changed_ns;
+        }
+        if (start_ns > newest_ns) {
+            newest = folder->path;
+            newest_ns = start_ns;
+        }
+    }
+    return g_strdup(newest);
+}
+
+static char *default_experiment(void)
+{
+    const char *output = g_getenv("POMP_OUTPUT");
+    if (output && *output) {
+        return find_experiment(output);
+    }
+    char *found = newest_experiment(".");
+    if (!found && latest_start(".")) {
+        found = g_strdup(".");
+    }
+    if (!found) {
+        complain(
+            "no experiment in this folder; run a program built with pomp-cc or under dpomp, or name an experiment");
+    }
+    return found;
+}
+
+char *find_experiment(const char *operand)
+{
+    if (!operand) {
+        return default_experiment();
+    }
+    if (!g_file_test(operand, G_FILE_TEST_EXISTS)) {
+        complain("%s does not exist; name the folder that the measured run printed", operand);
+        return NULL;
+    }
+    char *inside = has_profiles(operand) ? NULL : newest_experiment(operand);
+    return inside ? inside : g_strdup(operand);
+}
+
+struct model *load_experiment(const char *operand)
+{
+    g_autofree char *folder = find_experiment(operand);
+    g_autoptr(GError) error = NULL;
+    struct model *model = folder ? model_load(folder, &error) : NULL;
+    if (error) {
+        complain("%s", error->message);
+    }
+    return model;
+}

@@ -1,0 +1,171 @@
+#include "measure/analysis/findings.h"
+#include "measure/analysis/table.h"
+#include "measure/reports/json/writer.h"
+
+#include <math.h>
+
+enum { REPORT_VERSION = 1 };
+
+static void write_run(struct json *json, const struct model *model)
+{
+    const struct process *first = model_first_process(model);
+    json_count(json, "version", REPORT_VERSION);
+    g_autofree char *folder = g_utf8_make_valid(model->folder, -1);
+    json_text(json, "experiment", folder);
+    json_text(json, "program", first->program);
+    json_text(json, "command", first->command);
+    json_text(json, "host", first->host);
+    json_text(json, "backend", first->backend);
+    json_count(json, "started_unix_s", first->start_realtime_ns / 1000000000);
+    json_text(json, "ending", ending_name(model_ending(model)));
+    json_count(json, "runs", model->run_count);
+    json_count(json, "rank_count", model->rank_count);
+    json_count(json, "thread_count", model->thread_count);
+    json_number(json, "wall_s", model->wall_s);
+    json_number(json, "overhead_s", model->overhead_s);
+}
+
+static void write_sentences(struct json *json, const char *key, const GPtrArray *sentences)
+{
+    json_begin_list(json, key);
+    for (guint i = 0; i < sentences->len; i++) {
+        json_text(json, NULL, sentences->pdata[i]);
+    }
+    json_end_list(json);
+}
+
+static void write_findings(struct json *json, const struct model *model)
+{
+    g_autofree char *verdict = findings_verdict(model);
+    json_text(json, "verdict", verdict);
+    json_flag(json, "healthy", findings_healthy(model));
+    json_begin_list(json, "findings");
+    for (guint i = 0; i < model->findings->len; i++) {
+        const struct finding *finding = model->findings->pdata[i];
+        json_begin_object(json, NULL);
+        json_text(json, "problem", finding->problem);
+        json_text(json, "title", finding->title);
+        json_region(json, finding->region);
+        json_number(json, "gain_s", finding->gain_s);
+        json_flag(json, "estimated", finding->estimated);
+        json_text(json, "evidence", finding->evidence);
+        json_text(json, "advice", finding->advice);
+        json_end_object(json);
+    }
+    json_end_list(json);
+}
+
+static void write_efficiencies(struct json *json, const struct model *model)
+{
+    json_begin_list(json, "efficiencies");
+    for (uint32_t i = 0; i < model->efficiency_count; i++) {
+        json_begin_object(json, NULL);
+        json_text(json, "key", model->efficiencies[i].key);
+        json_text(json, "title", model->efficiencies[i].title);
+        json_number(json, "value", model->efficiencies[i].value);
+        json_end_object(json);
+    }
+    json_end_list(json);
+}
+
+static void write_metrics(struct json *json, const struct model *model)
+{
+    json_begin_list(json, "metrics");
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct metric_info *info = &metric_infos[metric];
+        json_begin_object(json, NULL);
+        json_text(json, "key", info->key);
+        json_text(json, "parent", metric == METRIC_TIME ? NULL : metric_infos[info->parent].key);
+        json_text(json, "title", info->title);
+        json_text(json, "meaning", info->meaning);
+        json_number(json, "time_s", model->seconds[metric]);
+        json_end_object(json);
+    }
+    json_end_list(json);
+}
+
+/* The first place of a row has the plain member names; a later one has its key before them. */
+static void write_place(struct json *json, const char *key, const struct region *region, bool is_first)
+{
+    g_autofree char *kind = g_strconcat(key, "_kind", NULL);
+    g_autofree char *file = is_first ? g_strdup("file") : g_strconcat(key, "_file", NULL);
+    g_autofree char *line = is_first ? g_strdup("line") : g_strconcat(key, "_line", NULL);
+    json_number(json, key, region ? (double)region->index : NAN);
+    json_text(json, kind, region ? pomp_kind_name(region->kind) : "");
+    json_text(json, file, region ? region->file : "");
+    json_count(json, line, region ? region->line : 0);
+}
+
+static void write_row(struct json *json, const struct table *table, const union value *row)
+{
+    unsigned places = 0;
+    json_begin_object(json, NULL);
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const char *key = table->columns[i].key;
+        enum column_type type = table->columns[i].type;
+        if (!key) {
+            continue;
+        }
+        if (type == COLUMN_TEXT) {
+            json_text(json, key, row[i].text);
+        } else if (type == COLUMN_REGION) {
+            write_place(json, key, row[i].region, places++ == 0);
+        } else if (type == COLUMN_COUNT || type == COLUMN_BYTES) {
+            json_count(json, key, row[i].count);
+        } else {
+            json_number(json, key, row[i].number);
+        }
+    }
+    json_end_object(json);
+}
+
+static void describe_table(struct json *json, const struct table *table)
+{
+    static const char *const types[] = {
+        [COLUMN_TEXT] = "text",       [COLUMN_REGION] = "region", [COLUMN_COUNT] = "count",  [COLUMN_BYTES] = "bytes",
+        [COLUMN_SECONDS] = "seconds", [COLUMN_SHARE] = "share",   [COLUMN_NUMBER] = "number"};
+    json_begin_object(json, NULL);
+    json_text(json, "key", table->key);
+    json_text(json, "title", table->title);
+    json_text(json, "note", table->note);
+    json_begin_list(json, "columns");
+    for (const struct column *column = table->columns; column < table->columns + table->column_count; column++) {
+        if (column->key) {
+            json_begin_object(json, NULL);
+            json_text(json, "key", column->key);
+            json_text(json, "title", column->title);
+            json_text(json, "type", types[column->type]);
+            json_end_object(json);
+        }
+    }
+    json_end_list(json);
+    json_end_object(json);
+}
+
+static void write_tables(struct json *json, const struct model *model)
+{
+    json_begin_list(json, "tables");
+    for (guint i = 0; i < model->tables->len; i++) {
+        describe_table(json, model->tables->pdata[i]);
+    }
+    json_end_list(json);
+    for (guint i = 0; i < model->tables->len; i++) {
+        const struct table *table = model->tables->pdata[i];
+        json_begin_list(json, table->key);
+        for (uint32_t row = 0; row < table->row_count; row++) {
+            write_row(json, table, table_row(table, row));
+        }
+        json_end_list(json);
+    }
+}
+
+void json_summary(struct json *json, const struct model *model)
+{
+    write_run(json, model);
+    write_sentences(json, "warnings", model->warnings);
+    write_sentences(json, "notes", model->notes);
+    write_findings(json, model);
+    write_efficiencies(json, model);
+    write_metrics(json, model);
+    write_tables(json, model);
+}

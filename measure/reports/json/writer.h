@@ -1,0 +1,34 @@
+/* Writes JSON as a stream, through YAJL, so that memory does not grow with the report. Not thread-safe.
+ * `key` names the member inside an object, and is NULL inside a list and at the top. */
+#ifndef MEASURE_REPORTS_JSON_WRITER_H
+#define MEASURE_REPORTS_JSON_WRITER_H
+
+#include "measure/analysis/model.h"
+
+#include <stdio.h>
+
+struct json;
+
+/* For a page, '<' is written as an escape, so that the text can stand inside a script element. */
+struct json *json_open(FILE *out, bool for_page);
+void json_close(struct json *json);
+
+void json_begin_object(struct json *json, const char *key);
+void json_end_object(struct json *json);
+void json_begin_list(struct json *json, const char *key);
+void json_end_list(struct json *json);
+
+void json_text(struct json *json, const char *key, const char *text); /* NULL gives null */
+void json_flag(struct json *json, const char *key, bool flag);
+void json_count(struct json *json, const char *key, uint64_t count);
+void json_seconds(struct json *json, const char *key, double seconds); /* as digits_seconds */
+void json_number(struct json *json, const char *key, double number);   /* null unless finite */
+
+/* The members kind, name, file, line and region (its index, or null). */
+void json_region(struct json *json, const struct region *region);
+
+/* The members that do not grow with threads times regions: the run, verdict, warnings, notes, findings, efficiencies,
+ * metrics, every table, and `tables`, which describes those. */
+void json_summary(struct json *json, const struct model *model);
+
+#endif

@@ -1,0 +1,26 @@
+/* Cells lined up in columns, and cut to the width of the screen. Not thread-safe. */
+#ifndef MEASURE_REPORTS_TEXT_GRID_H
+#define MEASURE_REPORTS_TEXT_GRID_H
+
+#include "measure/analysis/table.h"
+#include "measure/reports/text/screen.h"
+
+struct grid;
+
+/* A letter for each column: 'r' for numbers, 'l' for text that may lose its end, 'p' for a place that may lose its
+ * start, and 'b' for a bar. A column with nothing in it takes no room. */
+struct grid *grid_new(const char *columns);
+
+/* Cells are added row by row. */
+void grid_add(struct grid *grid, enum style style, const char *text);
+
+/* A row of titles, separated by '|'. */
+void grid_add_titles(struct grid *grid, const char *titles);
+
+/* Also frees the grid. */
+void grid_print(const struct screen *screen, struct grid *grid);
+
+/* A table of the model under its title, down to a number of rows. */
+void grid_print_table(const struct screen *screen, const struct table *table, uint32_t most_rows);
+
+#endif

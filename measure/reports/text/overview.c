@@ -1,0 +1,136 @@
+/* The top of the report: the run, and what to fix. */
+#include "measure/analysis/wording.h"
+#include "measure/reports/text/parts.h"
+
+#include <math.h>
+
+void text_title(const struct screen *screen, const struct model *model)
+{
+    const struct process *process = model_first_process(model);
+    g_autofree char *program = g_path_get_basename(*process->program ? process->program : "program");
+    g_autofree char *title = g_strdup_printf(
+        "%s: %s on %s%s", program, say_seconds(model->wall_s).text, say_counted(model->thread_count, "thread").text,
+        model->has_mpi ? say(" in %s", say_counted(model->rank_count, "rank").text).text : "");
+    g_autofree char *folder = screen_safe(model->folder);
+    if (strlen(title) + screen_width_of(folder) + 4 <= screen->width) {
+        screen_put(screen, STYLE_BOLD, "%s", title);
+        screen_put(screen, STYLE_DIM, "  (%s)", folder);
+        fputc('\n', screen->out);
+    } else {
+        screen_paragraph(screen, STYLE_PLAIN, "", STYLE_BOLD, title);
+        screen_paragraph(screen, STYLE_PLAIN, "", STYLE_DIM, folder);
+    }
+}
+
+struct slice {
+    const char *name;
+    enum glyph glyph;
+    enum style style;
+    bool always;
+    double seconds;
+};
+
+static void put_glyphs(const struct screen *screen, const struct slice *slice, long count)
+{
+    g_autoptr(GString) glyphs = g_string_new("");
+    screen_append_glyphs(screen, glyphs, slice->glyph, count);
+    screen_put(screen, slice->style, "%s", glyphs->str);
+}
+
+static void put_key(const struct screen *screen, const struct slice *slices, size_t count, double whole_s)
+{
+    size_t column = 0;
+    for (const struct slice *slice = slices; slice < slices + count; slice++) {
+        struct words key = say(" %s %s", slice->name, say_share(slice->seconds / whole_s).text);
+        if (slice->always || slice->seconds >= 0.005 * whole_s) {
+            bool fits = column + 4 + strlen(key.text) <= screen->width;
+            fputs(!column ? "" : fits ? "   " : "\n", screen->out);
+            column = (fits && column ? column + 3 : 0) + 1 + strlen(key.text);
+            put_glyphs(screen, slice, 1);
+            screen_put(screen, STYLE_PLAIN, "%s", key.text);
+        }
+    }
+    fputc('\n', screen->out);
+}
+
+void text_split(const struct screen *screen, const double seconds[METRIC_COUNT])
+{
+    const struct slice slices[] = {
+        {"work", GLYPH_WORK, STYLE_GOOD, true, seconds[METRIC_COMPUTATION]},
+        {"MPI", GLYPH_OTHER, STYLE_PLACE, false, seconds[METRIC_MPI] + seconds[METRIC_IDLE_MPI]},
+        {"waiting", GLYPH_WAIT, STYLE_WARN, true, seconds[METRIC_OPENMP]},
+        {"idle in serial code", GLYPH_IDLE, STYLE_PLAIN, true, seconds[METRIC_IDLE_SERIAL]},
+        {"unused", GLYPH_IDLE, STYLE_DIM, false, seconds[METRIC_IDLE_LIMITED] + seconds[METRIC_IDLE_ENDED]},
+        {"measuring", GLYPH_OTHER, STYLE_DIM, false, seconds[METRIC_OVERHEAD]},
+    };
+    double whole_s = seconds[METRIC_TIME], sum_s = 0;
+    if (!(whole_s > 0)) {
+        return;
+    }
+    long drawn = 0;
+    for (const struct slice *slice = slices; slice < slices + G_N_ELEMENTS(slices); slice++) {
+        sum_s += MAX(slice->seconds, 0);
+        long end = lround(screen->width * MIN(sum_s / whole_s, 1));
+        put_glyphs(screen, slice, end - drawn);
+        drawn = end;
+    }
+    fputc('\n', screen->out);
+    put_key(screen, slices, G_N_ELEMENTS(slices), whole_s);
+}
+
+void text_sentences(const struct screen *screen, enum style style, const char *label, const GPtrArray *sentences,
+                    guint most)
+{
+    for (guint i = 0; i < MIN(sentences->len, most); i++) {
+        screen_paragraph(screen, style, label, style, sentences->pdata[i]);
+    }
+    if (sentences->len > most) {
+        screen_paragraph(screen, style, label, style, say("%u more; --all shows them.", sentences->len - most).text);
+    }
+}
+
+static void put_headline(const struct screen *screen, const struct model *model, guint number,
+                         const struct finding *finding)
+{
+    struct words place = say_place(finding->region);
+    struct words gain = say("saves %s%s (%s)", finding->estimated ? "~" : "", say_seconds(finding->gain_s).text,
+                            say_share(finding->gain_s / model->wall_s).text);
+    if (!findings_worth_showing(model, finding->gain_s)) {
+        gain = say("gain unknown");
+    }
+    g_autofree char *left =
+        screen_safe(say("%2u. %s%s%s", number, place.text, *place.text ? "  " : "", finding->title).text);
+    int room = (int)screen->width - (int)screen_width_of(left) - (int)strlen(gain.text);
+    screen_put(screen, STYLE_BOLD, "%2u. ", number);
+    screen_put(screen, STYLE_PLACE, "%s", place.text);
+    if (room < -(int)strlen(gain.text)) {
+        fputc('\n', screen->out);
+        screen_paragraph(screen, STYLE_PLAIN, "    ", STYLE_BOLD, finding->title);
+        fputs("    ", screen->out);
+    } else {
+        screen_put(screen, STYLE_BOLD, "%s%s", *place.text ? "  " : "", finding->title);
+        fprintf(screen->out, room >= 2 ? "%*s" : "\n%*s", room >= 2 ? room : 4, "");
+    }
+    screen_put(screen, finding->gain_s >= 0.05 * model->wall_s ? STYLE_BAD : STYLE_WARN, "%s", gain.text);
+    fputc('\n', screen->out);
+}
+
+void text_findings(const struct screen *screen, const struct model *model, guint most_in_full, guint most)
+{
+    g_autofree char *verdict = findings_verdict(model);
+    guint count = model->findings->len;
+    fputc('\n', screen->out);
+    screen_paragraph(screen, STYLE_PLAIN, "", findings_healthy(model) ? STYLE_GOOD : STYLE_BOLD, verdict);
+    for (guint i = 0; i < MIN(count, most); i++) {
+        const struct finding *finding = model->findings->pdata[i];
+        fputs(i <= most_in_full ? "\n" : "", screen->out);
+        put_headline(screen, model, i + 1, finding);
+        if (i < most_in_full) {
+            screen_paragraph(screen, STYLE_PLAIN, "    ", STYLE_PLAIN, finding->evidence);
+            screen_paragraph(screen, STYLE_GOOD, "    Fix: ", STYLE_PLAIN, finding->advice);
+        }
+    }
+    if (count > most_in_full) {
+        screen_paragraph(screen, STYLE_PLAIN, "    ", STYLE_DIM, say("pomp report --all explains all %u.", count).text);
+    }
+}
