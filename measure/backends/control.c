@@ -2,6 +2,7 @@
 
 #include "measure/backends/visits.h"
 #include "measure/runtime/facts.h"
+#include "measure/runtime/sampling.h"
 
 static bool is_finalized;
 
@@ -59,6 +60,7 @@ void on_snapshot(bool tracing, enum pomp_kind kind, const char *name)
 {
     if (threads_start(tracing)) {
         struct guard guard = guard_enter();
+        sampling_flush(guard.location);
         process_snapshot(name);
         guard_leave(guard);
     }

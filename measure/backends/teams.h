@@ -4,6 +4,7 @@
 #define MEASURE_BACKENDS_TEAMS_H
 
 #include "measure/backends/visits.h"
+#include "measure/runtime/sampling.h"
 
 INLINE void on_fork(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, int32_t thread, int32_t num_threads,
                     int32_t if_result, const char *ctc)
@@ -20,6 +21,9 @@ INLINE void on_fork(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, in
     frame->outer_stretch_start = location->stretch.start;
     if (!location->team) {
         node->stored.primary.serial_before += frame->start - location->stored.serial_since;
+        if (unlikely(location->serial_samples)) {
+            sampling_end_serial(location, region);
+        }
     }
     node->stored.primary.open_since = frame->start;
     location->team = node;

@@ -3,6 +3,7 @@
 #include "measure/backends/calibration.h"
 #include "measure/backends/counters.h"
 #include "measure/backends/visits.h"
+#include "measure/runtime/sampling.h"
 
 #include <pthread.h>
 
@@ -25,6 +26,7 @@ static void end_thread(void *unused)
     slow_close_above(location, location->stack);
     struct guard guard = guard_enter();
     counters_end_thread(location);
+    sampling_end_thread(location);
     location_release(location);
     guard.location = &absent_location;
     guard_leave(guard);
@@ -62,6 +64,7 @@ static struct location *start_thread(bool tracing)
     }
     if (location) {
         counters_start_thread(location);
+        sampling_start_thread(location);
     }
     return location;
 }

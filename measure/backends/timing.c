@@ -3,6 +3,7 @@
 #include "measure/backends/barriers.h"
 #include "measure/backends/counters.h"
 #include "measure/runtime/process.h"
+#include "measure/runtime/sampling.h"
 #include "measure/runtime/tree.h"
 #include "pomp/settings.h"
 
@@ -129,6 +130,9 @@ void timing_attend(struct location *location, uint64_t elapsed)
     end_interval(location, elapsed);
     if (location->pending & PENDING_COUNTERS) {
         counters_charge(location, node_of(location->stored.place));
+    }
+    if (*location->alert != location->alert_seen) {
+        sampling_attend(location, elapsed);
     }
 }
 

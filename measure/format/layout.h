@@ -147,9 +147,11 @@ struct detail_record {
         struct {
             uint64_t messages, bytes;
         } peer;
-        /* key[0]: offset in a module; key[1]: number of the module. */
+        /* Keys: see sample_key.h. The pointers are for the writer alone. */
         struct {
             uint64_t count, nanoseconds;
+            void *node;
+            struct detail_record *next_in_stretch;
         } sample;
         /* key[0]: position of the first of four counters in the fact "counters". Exclusive. */
         uint64_t counter[4];

@@ -117,6 +117,7 @@ struct location {
     uint64_t alert_seen, pending;
     struct node *team, *next_team; /* the primary's node */
     int32_t team_size, next_team_size;
+    struct detail_record *serial_samples; /* since the last parallel region */
     struct thinning thinning;
     struct trace_log trace;
     struct stretch stretch;
@@ -125,6 +126,7 @@ struct location {
     uint32_t link_count, node_count;
     struct store_cursor node_cursor, detail_cursor;
     struct thread_counters *counters;
+    struct sampler *sampler;
     struct location *next_free;
 };
 

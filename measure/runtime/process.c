@@ -4,6 +4,7 @@
 #include "measure/runtime/experiment.h"
 #include "measure/runtime/facts.h"
 #include "measure/runtime/files.h"
+#include "measure/runtime/sampling.h"
 #include "pomp/message.h"
 #include "pomp/settings.h"
 
@@ -76,6 +77,7 @@ static void after_fork_in_child(void)
     store_abandon();
     regions_forget_store();
     locations_forget();
+    sampling_forget();
     note_start();
     fork_guard.location = &absent_location;
     guard_leave_unlocked(fork_guard);
@@ -90,6 +92,7 @@ void process_prepare(const char *backend)
         experiment_join(program_invocation_short_name);
         facts_add("backend", backend);
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+        sampling_prepare();
     }
     guard_leave(guard);
 }
@@ -152,6 +155,7 @@ void process_pause(uint64_t now)
 uint64_t process_resume(uint64_t now)
 {
     uint64_t pause = process_is_paused ? now - store_header->paused_since : 0;
+    sampling_resume();
     store_header->paused_ticks += pause;
     store_header->paused_since = 0;
     store_header->state = PROCESS_OPEN;
@@ -174,6 +178,7 @@ __attribute__((destructor(101))) static void finish_at_exit(void)
 {
     if (store_header && store_header->pid == (uint32_t)getpid()) {
         struct guard guard = guard_enter();
+        sampling_flush(guard.location);
         process_finish();
         guard_leave(guard);
     }

@@ -1,0 +1,97 @@
+#include "measure/runtime/sampling_modules.h"
+
+#include "measure/format/sample_key.h"
+#include "measure/runtime/clock.h"
+#include "measure/runtime/facts.h"
+#include "measure/runtime/memory.h"
+#include "measure/runtime/process.h"
+#include "measure/sources/sites/loaded.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+/* Asking the loader takes a lock, so its answer is trusted for a while, although a library may be unloaded. */
+enum { TRUST_US = 50 * 1000 };
+
+struct sampled_module {
+    const struct loaded_module *loaded;
+    uintptr_t start, size, bias;
+    uint32_t number;
+    uint64_t trusted_until;
+    struct sampled_module *next;
+};
+
+static struct sampled_module *modules;
+static uint32_t module_count;
+static unsigned long long unload_count;
+
+static int read_unload_count(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = info->dlpi_subs;
+    return 1;
+}
+
+static struct sampled_module *add_module(const struct loaded_module *loaded)
+{
+    struct sampled_module *module = memory_take(sizeof *module);
+    if (!module) {
+        return NULL;
+    }
+    const struct loaded_object *object = &loaded->object;
+    *module = (struct sampled_module){.loaded = loaded,
+                                      .start = (uintptr_t)loaded_segment(object, PT_LOAD),
+                                      .bias = object->bias,
+                                      .number = ++module_count,
+                                      .next = modules};
+    for (const ElfW(Phdr) *segment = object->segments; segment < object->segments + object->segment_count; segment++) {
+        if (segment->p_type == PT_LOAD) {
+            module->size = object->bias + segment->p_vaddr + segment->p_memsz - module->start;
+        }
+    }
+    char value[PATH_MAX + BUILD_ID_SIZE + 16];
+    snprintf(value, sizeof value, "%u %s %s", module->number, loaded->build, loaded->path);
+    facts_add(SAMPLED_MODULE_FACT, value);
+    __atomic_store_n(&modules, module, __ATOMIC_RELEASE);
+    return module;
+}
+
+static const struct sampled_module *ask_loader(uintptr_t address, uint64_t now)
+{
+    unsigned long long count = 0;
+    dl_iterate_phdr(read_unload_count, &count);
+    if (count != unload_count) {
+        unload_count = count;
+        loaded_modules_forget();
+    }
+    const struct loaded_module *loaded = loaded_module_at((const void *)address);
+    struct sampled_module *module = modules;
+    while (module && module->loaded != loaded) {
+        module = module->next;
+    }
+    module = module || !loaded ? module : add_module(loaded);
+    if (module) {
+        __atomic_store_n(&module->trusted_until, now + TRUST_US * clock_spans.microsecond, __ATOMIC_RELAXED);
+    }
+    return module;
+}
+
+struct code_place sampled_place(uintptr_t address, uint64_t now)
+{
+    const struct sampled_module *module = __atomic_load_n(&modules, __ATOMIC_ACQUIRE);
+    while (module && (address - module->start >= module->size ||
+                      now > __atomic_load_n(&module->trusted_until, __ATOMIC_RELAXED))) {
+        module = module->next;
+    }
+    if (!module) {
+        struct guard guard = guard_enter();
+        module = ask_loader(address, now);
+        guard_leave(guard);
+    }
+    return module ? (struct code_place){module->number, address - module->bias} : (struct code_place){0};
+}
+
+void sampled_modules_forget(void)
+{
+    modules = NULL;
+}

@@ -1,0 +1,19 @@
+/* From a sampled address to a module and an offset. A fact "sampled_module" tells what each number stands for. */
+#ifndef MEASURE_RUNTIME_SAMPLING_MODULES_H
+#define MEASURE_RUNTIME_SAMPLING_MODULES_H
+
+#include <stdint.h>
+
+/* Module 0, with offset 0, is any address outside all modules. */
+struct code_place {
+    uint32_t module;
+    uint64_t offset;
+};
+
+/* Thread-safe, and mostly without a lock. `now` is in ticks. */
+struct code_place sampled_place(uintptr_t address, uint64_t now);
+
+/* In a forked child, whose file has none of the facts. */
+void sampled_modules_forget(void);
+
+#endif

@@ -1,0 +1,84 @@
+#include "measure/runtime/sampling_ring.h"
+
+#include "measure/runtime/sampling_syscall.h"
+
+#include <sys/mman.h>
+
+enum { SAMPLE_SIZE = sizeof(struct perf_event_header) + sizeof(uint64_t), LARGEST_RECORD = 64 };
+
+/* Rings count against a limit on locked memory, so a smaller one may still fit. */
+WITHOUT_LIBC static long map_ring(struct ring *ring, long descriptor)
+{
+    for (;; ring->size /= 2) {
+        long address = BARE_SYSCALL(SYS_mmap, 0, (long)(ring->page_size + ring->size), PROT_READ | PROT_WRITE,
+                                    MAP_SHARED, descriptor, 0);
+        if (address > 0 || ring->size == ring->page_size) {
+            return address;
+        }
+    }
+}
+
+WITHOUT_LIBC int ring_open(struct ring *ring, int thread)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = PERF_ATTR_SIZE_VER0,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = ring->period_ns,
+                                    .sample_type = PERF_SAMPLE_IP,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    long descriptor = BARE_SYSCALL(SYS_perf_event_open, (long)&event, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (descriptor < 0) {
+        return (int)-descriptor;
+    }
+    long address = map_ring(ring, descriptor);
+    BARE_SYSCALL(SYS_close, descriptor);
+    if (address < 0) {
+        return ENOMEM;
+    }
+    ring->control = (void *)address;
+    return 0;
+}
+
+WITHOUT_LIBC void ring_close(struct ring *ring)
+{
+    if (ring->control) {
+        BARE_SYSCALL(SYS_munmap, (long)ring->control, (long)(ring->page_size + ring->size));
+        ring->control = NULL;
+    }
+}
+
+bool ring_is_full(const struct ring *ring, uint64_t head)
+{
+    return head - ring->control->data_tail + LARGEST_RECORD > ring->size;
+}
+
+uint64_t ring_count(const struct ring *ring, uint64_t head)
+{
+    return (head - ring->control->data_tail) / SAMPLE_SIZE;
+}
+
+/* Records may wrap round, but their words do not. */
+static const void *word_at(const struct ring *ring, uint64_t position)
+{
+    return (const char *)ring->control + ring->page_size + position % ring->size;
+}
+
+void ring_skip_to(struct ring *ring, uint64_t head)
+{
+    __atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+}
+
+bool ring_take(struct ring *ring, uint64_t head, uint64_t *address)
+{
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    for (uint64_t tail = ring->control->data_tail; tail < head; tail = ring->control->data_tail) {
+        struct perf_event_header header = *(const struct perf_event_header *)word_at(ring, tail);
+        *address = *(const uint64_t *)word_at(ring, tail + sizeof header);
+        ring_skip_to(ring, header.size ? tail + header.size : head);
+        if (header.type == PERF_RECORD_SAMPLE) {
+            return true;
+        }
+    }
+    return false;
+}
