@@ -1,0 +1,1 @@
+  integer, parameter :: start = 0
