@@ -4,17 +4,17 @@
 #include <string.h>
 
 static const struct source_kind kinds[] = {
-    {"c", " .c ", SOURCE_C, "cpp-output", false},
-    {"cpp-output", " .i ", SOURCE_C, NULL, false},
-    {"c++", " .cpp .cc .cxx .C .c++ .cp .CPP ", SOURCE_CXX, "c++-cpp-output", false},
-    {"c++-cpp-output", " .ii ", SOURCE_CXX, NULL, false},
-    {"f77-cpp-input", " .F .FOR .FTN .fpp .FPP ", SOURCE_FORTRAN, "f77", true},
-    {"f77", " .f .for .ftn ", SOURCE_FORTRAN, NULL, true},
-    {"f95-cpp-input", " .F90 .F95 .F03 .F08 ", SOURCE_FORTRAN, "f95", false},
-    {"f95", " .f90 .f95 .f03 .f08 ", SOURCE_FORTRAN, NULL, false},
-    {"c-header", " .h ", SOURCE_HEADER, NULL, false},
-    {"c++-header", " .hh .H .hp .hxx .hpp .HPP .h++ .tcc ", SOURCE_HEADER, NULL, false},
-    {"assembler", " .s .S .sx .m .mm .cu .hip .cppm .ll .bc ", SOURCE_OTHER, NULL, false},
+    {"c", " .c ", "cpp-output", SOURCE_C, false},
+    {"cpp-output", " .i ", NULL, SOURCE_C, false},
+    {"c++", " .cpp .cc .cxx .C .c++ .cp .CPP ", "c++-cpp-output", SOURCE_CXX, false},
+    {"c++-cpp-output", " .ii ", NULL, SOURCE_CXX, false},
+    {"f77-cpp-input", " .F .FOR .FTN .fpp .FPP ", "f77", SOURCE_FORTRAN, true},
+    {"f77", " .f .for .ftn ", NULL, SOURCE_FORTRAN, true},
+    {"f95-cpp-input", " .F90 .F95 .F03 .F08 ", "f95", SOURCE_FORTRAN, false},
+    {"f95", " .f90 .f95 .f03 .f08 ", NULL, SOURCE_FORTRAN, false},
+    {"c-header", " .h ", NULL, SOURCE_HEADER, false},
+    {"c++-header", " .hh .H .hp .hxx .hpp .HPP .h++ .tcc ", NULL, SOURCE_HEADER, false},
+    {"assembler", " .s .S .sx .m .mm .cu .hip .cppm .ll .bc ", NULL, SOURCE_OTHER, false},
 };
 
 static const struct source_kind *kind_named(const char *name)

@@ -7,10 +7,10 @@
 enum source_class { SOURCE_C, SOURCE_CXX, SOURCE_FORTRAN, SOURCE_HEADER, SOURCE_OTHER };
 
 struct source_kind {
-    const char *name;     /* after -x */
-    const char *suffixes; /* each between spaces */
-    enum source_class language;
+    const char *name;         /* after -x */
+    const char *suffixes;     /* each between spaces */
     const char *preprocessed; /* the name of the kind that preprocessing makes of it; NULL if it needs none */
+    enum source_class language;
     bool fixed_form;
 };
 

@@ -2,6 +2,7 @@
 
 #include "opari-lite/wrapper/process.h"
 #include "opari-lite/wrapper/scratch.h"
+#include "opari-lite/wrapper/survey.h"
 #include "opari-lite/wrapper/unit_options.h"
 
 #include <stdio.h>
@@ -50,10 +51,14 @@ static GBytes *read_source(const char *path)
                                                                                     : NULL;
 }
 
-/* Without OpenMP only our own directives count, and most sources are spared the preprocessor. */
-static bool mentions_pomp(GBytes *source)
+/* Without OpenMP only our own directives count. */
+static bool may_need_instrumenting(const struct invocation *call, const struct unit *unit, GBytes *source)
 {
-    return g_regex_match_simple("pomp", text_of(source), G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    if (unit->input->kind->language == SOURCE_FORTRAN) {
+        return invocation_uses_openmp(call) ||
+               g_regex_match_simple("pomp", text_of(source), G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    }
+    return survey_may_need_instrumenting(call, unit->input->value, text_of(source), g_bytes_get_size(source));
 }
 
 /* Behind mpicc or cc the name does not tell, but the first line markers do. */
@@ -110,7 +115,7 @@ static void instrument_text(const struct plan *plan, struct unit *unit, GBytes *
 bool translate_unit(struct plan *plan, struct unit *unit, bool without_warnings, struct remarks *remarks)
 {
     g_autoptr(GBytes) text = read_source(unit->input->value);
-    if (!text || !(invocation_uses_openmp(plan->call) || mentions_pomp(text))) {
+    if (!text || !may_need_instrumenting(plan->call, unit, text)) {
         return true;
     }
     if (unit->needs_preprocessor) {

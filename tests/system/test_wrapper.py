@@ -228,6 +228,27 @@ def test_our_directives_count_without_openmp(work):
     assert (visits(rows, kind="user", name="step"), visits(rows, kind="barrier")) == (1, 0)
 
 
+REGION = '_Pragma("omp parallel num_threads(2)")'
+
+
+@pytest.mark.parametrize("first_line, flags, env", [
+    ('#include "deep/outer.h"', [], {}), ("\ufeff # /**/ include <outer.h>\r", ["-isystem", "deep"], {}),
+    ("#include HEADER", ['-DHEADER="deep/outer.h"'], {}), ("#include <outer.h>", [], {"CPATH": "deep"}),
+    ("", ["-include", "deep/outer.h"], {}), ("", ["-Wp,-include,deep/outer.h"], {}), ("", [f"-DTEAM={REGION}"], {}),
+    ("#include <math.h>", ["-Ideep"], {})])
+def test_a_directive_is_found_however_it_reaches_the_source(work, first_line, flags, env):
+    work.write("deep/outer.h", '#include "inner.h"\n')
+    work.write("deep/math.h", '#include_next <math.h>\n#include "inner.h"\n')
+    work.write("deep/inner.h", f"#define TEAM {REGION}\n")
+    work.write("f.c", first_line + "\nvoid g(void);\nvoid f(void) { TEAM g(); }\n")
+    wrap(work, "-fopenmp", *flags, "-c", "f.c", env=env)
+    assert b"POMP_Parallel_enter" in (work.folder / "f.o").read_bytes()
+
+
+def test_a_plain_unit_costs_one_run_of_the_compiler(work):
+    assert len(work.run("pomp-cc", "--pomp-verbose", "-fopenmp", "-MMD", "-MP", "-c", "main.c").stderr.splitlines()) == 1
+
+
 def with_region(statements, before=""):
     return f"{before}\nint f(int n)\n{{\n#pragma omp parallel\n{{\n{statements}\n}}\nreturn n;\n}}\n"
 
