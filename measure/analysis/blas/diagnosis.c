@@ -1,0 +1,128 @@
+#include "measure/analysis/blas/diagnosis.h"
+
+#include <math.h>
+
+/* What a tuned library does. docs/blas.md states these rules, and tests/bench/bench_blas.py checks them. */
+#define CALL_COST_S 30e-9
+#define PEAK_SHARE 0.9
+#define CACHED_BYTES 8e6
+#define CACHE_BYTES_PER_S 50e9
+#define MEMORY_BYTES_PER_S 12e9
+#define LAPACK_HALF_RATE_SIZE 300 /* a factorisation of this size reaches half the rate of GEMM */
+#define THREAD_EFFICIENCY 0.9
+#define THREAD_START_S 3e-6
+#define INLINE_SHARE 0.7 /* of the peak, for a loop that the compiler knows the sizes of */
+#define INLINE_COST_S 2e-9
+
+/* When to speak. */
+#define TINY_FLOPS 4000
+#define FLOOD_CALLS 1000
+#define THREADED_FLOPS 5e5
+#define LARGE_FLOPS 1e7
+#define FAR_SLOWER 3.0
+#define SLOWER 1.3
+
+enum routine_class { MATRIX_MATRIX, MATRIX_VECTOR, LAPACK };
+
+static enum routine_class class_of(const char *routine)
+{
+    if (g_str_has_suffix(routine, "mv")) {
+        return MATRIX_VECTOR;
+    }
+    bool is_level_3 =
+        g_str_has_suffix(routine, "mm") || g_str_has_suffix(routine, "sm") || g_str_has_suffix(routine, "k");
+    return is_level_3 ? MATRIX_MATRIX : LAPACK;
+}
+
+/* The mean call of an entry. */
+struct call {
+    enum routine_class class;
+    double flops, bytes, least_size, peak;
+};
+
+static struct call mean_call(const struct blas_entry *entry, double core_gflops)
+{
+    const char *routine = entry->site->region->name;
+    bool is_single = routine[0] == 's' || routine[0] == 'c', is_complex = routine[0] == 'c' || routine[0] == 'z';
+    double scale = entry->shape.grouping == SHAPE_ROUNDED ? 0.75 : 1;
+    double n = entry->shape.n * scale, m = entry->shape.m ? entry->shape.m * scale : n;
+    double k = entry->shape.k ? entry->shape.k * scale : MIN(m, n);
+    struct call call = {.class = class_of(routine),
+                        .flops = entry->sums.flops / entry->sums.calls,
+                        .least_size = MIN(MIN(m, n), k),
+                        .peak = core_gflops * 1e9 * (is_single ? 2 : 1)};
+    double elements = call.class == MATRIX_MATRIX ? m * n + m * k + k * n : m * n;
+    call.bytes = elements * (is_single ? 4 : 8) * (is_complex ? 2 : 1);
+    return call;
+}
+
+static double tuned_seconds(const struct call *call, double threads)
+{
+    double rate = call->peak * PEAK_SHARE;
+    if (call->class == LAPACK) {
+        rate *= MAX(call->least_size, 4) / (call->least_size + LAPACK_HALF_RATE_SIZE);
+    }
+    double moving_s = call->bytes / (call->bytes > CACHED_BYTES ? MEMORY_BYTES_PER_S : CACHE_BYTES_PER_S);
+    double alone_s = CALL_COST_S + call->flops / rate + moving_s;
+    if (threads < 2 || call->flops < THREADED_FLOPS || call->class == MATRIX_VECTOR) {
+        return alone_s;
+    }
+    /* Each further thread needs a block of its own to work on. */
+    threads = MIN(threads, MAX(2, cbrt(call->flops) / (call->class == LAPACK ? 400 : 100)));
+    return MIN(alone_s, alone_s / (threads * THREAD_EFFICIENCY) + THREAD_START_S);
+}
+
+static struct blas_diagnosis diagnose_mean_call(const struct blas_entry *entry, const struct blas_setting *setting,
+                                                double time_s)
+{
+    const struct blas_site *site = entry->site;
+    struct call call = mean_call(entry, setting->core_gflops);
+    uint32_t threads = MAX(site->server.threads, 1);
+    double crowding = MAX(1.0, (double)site->callers / setting->cores);
+    double cores_each = MAX(1, setting->cores / site->callers);
+    double tuned_s = crowding * tuned_seconds(&call, MIN(threads, cores_each));
+    bool is_threaded = threads > 1 && call.flops >= THREADED_FLOPS;
+    if (call.flops <= TINY_FLOPS && entry->sums.calls >= FLOOD_CALLS && call.class != LAPACK) {
+        return (struct blas_diagnosis){CAUSE_TINY,
+                                       crowding * (INLINE_COST_S + call.flops / (call.peak * INLINE_SHARE))};
+    }
+    if (g_str_equal(site->server.vendor, "reference") && time_s > SLOWER * tuned_s) {
+        return (struct blas_diagnosis){CAUSE_REFERENCE, tuned_s};
+    }
+    if (is_threaded && site->callers > 1 && site->callers * threads > setting->cores) {
+        return (struct blas_diagnosis){CAUSE_NESTED, tuned_s};
+    }
+    if (is_threaded && g_str_equal(site->server.pool, "own") && setting->team_spins &&
+        setting->team + threads - 1 > setting->cores && time_s > SLOWER * tuned_s) {
+        return (struct blas_diagnosis){CAUSE_TWO_POOLS, tuned_s};
+    }
+    if (call.flops >= THREADED_FLOPS / 10 && time_s > FAR_SLOWER * tuned_s) {
+        return (struct blas_diagnosis){CAUSE_SLOW, tuned_s};
+    }
+    bool others_idle = site->callers == 1 && site->placement != PLACED_IN_TEAM;
+    if (others_idle && site->server.threads == 1 && call.class != MATRIX_VECTOR && call.flops >= LARGE_FLOPS) {
+        double speedup = tuned_seconds(&call, 1) / tuned_seconds(&call, setting->usable_cores);
+        return (struct blas_diagnosis){CAUSE_ONE_THREAD, time_s / speedup};
+    }
+    bool uses_one_thread = site->server.threads == 1 || call.flops < THREADED_FLOPS;
+    if (others_idle && uses_one_thread && setting->team > 1 && entry->sums.calls >= setting->team) {
+        return (struct blas_diagnosis){CAUSE_ONE_BY_ONE, time_s / setting->usable_cores};
+    }
+    return (struct blas_diagnosis){CAUSE_NONE, time_s};
+}
+
+struct blas_diagnosis blas_diagnose(const struct blas_entry *entry, const struct blas_setting *setting)
+{
+    const struct blas_sums *sums = &entry->sums;
+    struct blas_diagnosis healthy = {CAUSE_NONE, sums->time_s};
+    if (sums->flops <= 0 || setting->core_gflops <= 0 || entry->shape.grouping == SHAPE_OTHER) {
+        return healthy;
+    }
+    double time_s = (sums->time_s - sums->clock_s) / sums->calls;
+    struct blas_diagnosis each = diagnose_mean_call(entry, setting, time_s);
+    /* Threads on top of threads are a mistake even where these calls got away with it. */
+    if (each.repaired_s >= time_s && each.cause != CAUSE_NESTED) {
+        return healthy;
+    }
+    return (struct blas_diagnosis){each.cause, MIN(each.repaired_s, time_s) * sums->calls + sums->clock_s};
+}
