@@ -53,7 +53,15 @@ INLINE void on_task_resume(bool tracing, enum pomp_kind kind, POMP_handle_t hand
 
 INLINE void on_task_suspend(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
 {
-    on_leave(tracing, kind, handle, thread);
+    struct location *location = current_location;
+    struct frame *frame = find_frame(location, handle);
+    if (likely(frame && frame->node->stored.kind != KIND_PARALLEL)) {
+        frame->state |= FRAME_PIECE;
+        close_visit(tracing, kind, location, frame);
+        if (tracing) {
+            trace_log_data(location, TRACE_EXIT, 0, &(uint16_t){1}, sizeof(uint16_t));
+        }
+    }
 }
 
 #endif

@@ -52,17 +52,24 @@ INLINE void on_member(bool tracing, enum pomp_kind kind, POMP_handle_t handle, i
     location->next_team_size = team_size;
 }
 
+INLINE int32_t told_team_size(const struct location *location)
+{
+    return likely(location->next_team) ? location->next_team_size : slow_team_size();
+}
+
 INLINE void begin_as_primary(bool tracing, struct location *location, struct frame *frame)
 {
     struct node *node = frame->node;
-    location->team_size = likely(location->next_team) ? location->next_team_size : slow_team_size();
+    location->team_size = told_team_size(location);
     if (unlikely(!node->is_wide && location->team_size != 1)) {
         slow_first_wide_team(location, node);
     }
     timing_move(location, &node->stored.primary.fork);
     timing_advance(location);
     frame->state = FRAME_FORKED | FRAME_BEGUN;
-    trace_log(tracing, location, TRACE_BEGIN, 0);
+    if (tracing) {
+        trace_log_data(location, TRACE_BEGIN, 0, &location->team_size, sizeof location->team_size);
+    }
 }
 
 /* A worker's frame stays open after the region, for tasks that it runs in the last barrier; the next region drops it.
@@ -76,8 +83,10 @@ INLINE void begin_as_worker(bool tracing, struct location *location, struct regi
     push_frame(location, region, node, FRAME_BEGUN)->start = location->stored.last_ticks;
     node->stored.worker.begin_sum += location->stored.last_ticks;
     location->team = team;
-    location->team_size = 0;
-    trace_log(tracing, location, TRACE_ENTER, node->stored.ordinal);
+    location->team_size = told_team_size(location);
+    if (tracing) {
+        trace_log_data(location, TRACE_ENTER, node->stored.ordinal, &location->team_size, sizeof location->team_size);
+    }
 }
 
 INLINE void on_team_begin(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)

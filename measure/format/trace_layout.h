@@ -53,6 +53,10 @@ struct trace_blas_call {
     char options[8];
 };
 
+/* A primary's TRACE_BEGIN and a worker's TRACE_ENTER have as data the team's size, an int32_t; 0 when unknown. */
+
+/* Leaving a task that is only suspended has one word of data. */
+
 /* Leaving a lock node, a successful test and TRACE_UNLOCK have as data a uint32_t that stands for the lock. */
 
 enum { TRACE_CHUNK_SIZE = 64 * 1024, TRACE_CHUNK_WORDS = (TRACE_CHUNK_SIZE - 32) / 2, TRACE_MOST_DATA = 256 };

@@ -1,9 +1,7 @@
 #include "measure/format/trace_reader.h"
 
+#include "measure/format/earliest.h"
 #include "measure/format/trace_stream.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 struct visit {
     uint64_t enter_ticks;
@@ -15,8 +13,8 @@ struct visit {
 
 /* One location: its stream, and the visits that are open on it. The first of them stands for its root. */
 struct lane {
+    uint64_t ticks; /* of the stream's event; never decreasing. First, because the heap points to it. */
     struct trace_stream stream;
-    uint64_t ticks; /* of the stream's event; never decreasing */
     uint32_t location;
     GArray *nodes; /* uint32_t: a node's index by its ordinal */
     struct visit *visits, *top, *last_visit;
@@ -34,8 +32,9 @@ struct implied {
 struct trace_reader {
     const struct stored_process *process;
     struct trace_file file;
-    struct lane *lanes, **heap; /* the heap has the lanes with events left, the earliest first */
-    uint32_t lane_count, heap_size;
+    struct lane *lanes;
+    uint32_t lane_count;
+    struct earliest heap; /* of the lanes with events left */
     GHashTable *lane_of_location;
     bool must_advance; /* the first lane's event has been used */
     GArray *implied;
@@ -45,17 +44,9 @@ struct trace_reader {
     char *damage;
 };
 
-static void sift_down(struct trace_reader *reader, uint32_t at)
+static inline struct lane *first_lane(const struct trace_reader *reader)
 {
-    struct lane **heap = reader->heap, *lane = heap[at];
-    for (uint32_t child; (child = 2 * at + 1) < reader->heap_size; at = child) {
-        child += child + 1 < reader->heap_size && heap[child + 1]->ticks < heap[child]->ticks;
-        if (lane->ticks <= heap[child]->ticks) {
-            break;
-        }
-        heap[at] = heap[child];
-    }
-    heap[at] = lane;
+    return (struct lane *)reader->heap.items[0];
 }
 
 static inline bool decode(const struct trace_reader *reader, struct lane *lane)
@@ -124,9 +115,9 @@ struct trace_reader *trace_reader_open(const struct stored_process *process, GEr
     uint32_t count = process->trace_buffers->len;
     *reader = (struct trace_reader){
         .process = process,
-        .file = {.descriptor = open(path->str, O_RDONLY | O_CLOEXEC | O_NONBLOCK)},
+        .file = {.path = g_strdup(path->str)},
         .lanes = g_new0(struct lane, count),
-        .heap = g_new(struct lane *, count),
+        .heap = {.items = g_new(uint64_t *, count)},
         .lane_count = count,
         .lane_of_location = g_hash_table_new(NULL, NULL),
         .implied = g_array_new(false, false, sizeof(struct implied)),
@@ -137,12 +128,10 @@ struct trace_reader *trace_reader_open(const struct stored_process *process, GEr
     list_nodes(reader);
     for (uint32_t i = 0; i < count; i++) {
         if (decode(reader, &reader->lanes[i])) {
-            reader->heap[reader->heap_size++] = &reader->lanes[i];
+            reader->heap.items[reader->heap.count++] = &reader->lanes[i].ticks;
         }
     }
-    for (uint32_t i = reader->heap_size; i-- > 0;) {
-        sift_down(reader, i);
-    }
+    earliest_order(&reader->heap);
     return reader;
 }
 
@@ -229,6 +218,7 @@ static inline const struct trace_event *deliver(struct trace_reader *reader, str
     }
     struct visit *visit = lane->top;
     node = node == STORED_NONE ? visit->node : node;
+    event->was_waiting = visit->waiting;
     if (op == TRACE_EXIT) {
         lane->top--;
     } else if (op == TRACE_BEGIN || op == TRACE_ARRIVE) {
@@ -281,7 +271,7 @@ static bool needs_implied_first(struct trace_reader *reader, struct lane *lane, 
 /* The first lane's event; NULL when it is passed over, or must wait. */
 static inline const struct trace_event *next_logged(struct trace_reader *reader)
 {
-    struct lane *lane = reader->heap[0];
+    struct lane *lane = first_lane(reader);
     const struct trace_stream *stream = &lane->stream;
     uint32_t node = STORED_NONE;
     reader->now = lane->ticks;
@@ -317,12 +307,7 @@ static inline const struct trace_event *next_logged(struct trace_reader *reader)
 static inline void advance(struct trace_reader *reader)
 {
     reader->must_advance = false;
-    if (!decode(reader, reader->heap[0])) {
-        reader->heap[0] = reader->heap[--reader->heap_size];
-    }
-    if (reader->heap_size > 1) {
-        sift_down(reader, 0);
-    }
+    earliest_update(&reader->heap, decode(reader, first_lane(reader)));
 }
 
 /* What is still open ends with the run, or where tracing stopped. Workers go before their primaries. */
@@ -345,7 +330,7 @@ static bool close_open_visits(struct trace_reader *reader)
 static inline bool has_logged_events(const struct trace_reader *reader)
 {
     uint64_t stop = reader->process->header.trace_stop_ticks;
-    return reader->heap_size > 0 && (!stop || reader->heap[0]->ticks <= stop);
+    return reader->heap.count > 0 && (!stop || first_lane(reader)->ticks <= stop);
 }
 
 const struct trace_event *trace_reader_next(struct trace_reader *reader)
@@ -392,13 +377,11 @@ void trace_reader_close(struct trace_reader *reader)
         g_array_unref(lane->nodes);
         g_free(lane->visits);
     }
-    if (reader->file.descriptor >= 0) {
-        close(reader->file.descriptor);
-    }
+    g_free(reader->file.path);
     g_hash_table_unref(reader->lane_of_location);
     g_array_unref(reader->implied);
     g_free(reader->lanes);
-    g_free(reader->heap);
+    g_free(reader->heap.items);
     g_free(reader->damage);
     g_free(reader);
 }

@@ -21,6 +21,7 @@ struct trace_event {
     uint32_t depth;       /* visits open on the thread after the event */
     uint32_t current;     /* the innermost of them; at depth 0 the root, or STORED_NONE for an idle worker */
     bool waiting;         /* whether the thread waits from now on */
+    bool was_waiting;     /* of TRACE_EXIT: whether the visit ends with a wait, such as its implicit barrier */
     uint32_t data_size;
     const void *data; /* see trace_layout.h; not aligned; valid until the next event is read */
 };

@@ -1,6 +1,17 @@
 #include "measure/format/trace_stream.h"
 
+#include <fcntl.h>
 #include <unistd.h>
+
+static bool read_at(const struct trace_file *file, void *bytes, size_t size, uint64_t offset)
+{
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool is_read = descriptor >= 0 && pread(descriptor, bytes, size, (off_t)offset) == (ssize_t)size;
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return is_read;
+}
 
 /* A chunk that its buffer has not yet given up may have been cut short by a kill; the buffer still has it all. */
 static uint64_t chunks_in_file(const struct trace_chunk *buffer)
@@ -17,8 +28,7 @@ void trace_streams_index(struct trace_file *file, struct trace_stream **streams,
         g_hash_table_insert(by_location, GUINT_TO_POINTER(streams[i]->buffer->location), streams[i]);
     }
     struct trace_chunk head;
-    const ssize_t head_size = offsetof(struct trace_chunk, words);
-    for (uint64_t offset = 0; pread(file->descriptor, &head, head_size, (off_t)offset) == head_size;
+    for (uint64_t offset = 0; read_at(file, &head, offsetof(struct trace_chunk, words), offset);
          offset += sizeof head) {
         struct trace_stream *stream = g_hash_table_lookup(by_location, GUINT_TO_POINTER(head.location));
         if (stream && (head.record.tag & 0xFF) == RECORD_TRACE_BUFFER && head.sequence == stream->offsets->len &&
@@ -54,8 +64,8 @@ static bool load_chunk(struct trace_stream *stream)
     stream->first = stream->next = stream->end = NULL;
     if (stream->next_chunk < in_file) {
         chunk = stream->chunk = stream->chunk ? stream->chunk : g_new(struct trace_chunk, 1);
-        off_t offset = (off_t)g_array_index(stream->offsets, uint64_t, stream->next_chunk);
-        if (pread(stream->file->descriptor, stream->chunk, sizeof *chunk, offset) != sizeof *chunk) {
+        uint64_t offset = g_array_index(stream->offsets, uint64_t, stream->next_chunk);
+        if (!read_at(stream->file, stream->chunk, sizeof *chunk, offset)) {
             return stop_at_damage(stream);
         }
     } else if (stream->next_chunk == in_file && in_file < chunks_in_file(chunk)) {

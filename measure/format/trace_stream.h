@@ -10,7 +10,7 @@
 
 /* What the streams of one process share. */
 struct trace_file {
-    int descriptor;
+    char *path; /* opened for each chunk, since a job may have more processes than we may have descriptors */
     uint64_t chunks_read, chunk_count, word_count;
     bool is_damaged;
 };

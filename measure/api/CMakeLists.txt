@@ -1,0 +1,6 @@
+add_library(pomp-reader SHARED reader.c)
+target_link_libraries(pomp-reader PRIVATE pomp_analysis)
+target_link_options(pomp-reader PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(pomp-reader PROPERTIES SOVERSION 1)
+install(TARGETS pomp-reader LIBRARY DESTINATION lib)
+configure_file(pomp_reader.h ${PROJECT_BINARY_DIR}/include/pomp_reader.h COPYONLY)

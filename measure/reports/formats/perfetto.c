@@ -1,0 +1,157 @@
+/* A trace as Trace Event JSON, which the Perfetto viewer opens. */
+#include "measure/analysis/trace/walk.h"
+#include "measure/analysis/wording.h"
+#include "measure/reports/format.h"
+#include "measure/reports/json/writer.h"
+
+#include <string.h>
+
+struct exporter {
+    struct model *model;
+    struct json *json;
+    const struct trace_walk *walk;
+    const char **names; /* by region */
+    bool *is_waiting;   /* by thread: a slice for the wait is open */
+    GHashTable *serials; /* a source's location to the count of the tasks that it has made */
+};
+
+/* The viewer counts in microseconds, and takes process and thread 0 for the system's. */
+static void begin_event(const struct exporter *exporter, const struct trace_source *source, uint32_t thread,
+                        const char *phase, const char *name)
+{
+    json_begin_object(exporter->json, NULL);
+    json_text(exporter->json, "ph", phase);
+    if (name) {
+        json_text(exporter->json, "name", name);
+    }
+    json_count(exporter->json, "pid", (uint64_t)(source - exporter->walk->sources) + 1);
+    json_count(exporter->json, "tid", source->first_thread + thread + 1);
+    json_thousandths(exporter->json, "ts", source->time_ns);
+}
+
+static void write_plain(const struct exporter *exporter, const struct trace_source *source, const char *phase,
+                        const char *name)
+{
+    begin_event(exporter, source, source->event->thread, phase, name);
+    json_end_object(exporter->json);
+}
+
+static void write_label(const struct exporter *exporter, const struct trace_source *source, uint32_t thread,
+                        const char *what, const char *label)
+{
+    begin_event(exporter, source, thread, "M", what);
+    json_begin_object(exporter->json, "args");
+    json_text(exporter->json, "name", label);
+    json_end_object(exporter->json);
+    json_end_object(exporter->json);
+}
+
+static void write_labels(const struct exporter *exporter, const struct trace_source *source)
+{
+    const struct stored_process *stored = source->process->stored;
+    const char *program = model_string(exporter->model, stored_fact(stored, "program"));
+    write_label(exporter, source, 0, "process_name",
+                exporter->model->has_mpi ? say("%s, rank %u", program, source->process->rank).text : program);
+    for (uint32_t thread = 0; thread < stored->thread_count; thread++) {
+        write_label(exporter, source, thread, "thread_name", say("thread %u", thread).text);
+    }
+}
+
+/* An arrow from a task's creation to its start. */
+static void write_flow(const struct exporter *exporter, const struct trace_source *source)
+{
+    const struct trace_event *event = source->event;
+    uint32_t process = (uint32_t)(source - exporter->walk->sources);
+    struct trace_task task = {.location = event->location};
+    if (event->op == TRACE_CREATE) {
+        void *key = GSIZE_TO_POINTER((size_t)process << 32 | event->location);
+        task.serial = GPOINTER_TO_UINT(g_hash_table_lookup(exporter->serials, key)) + 1;
+        g_hash_table_insert(exporter->serials, key, GUINT_TO_POINTER(task.serial));
+    } else {
+        trace_event_data(event, &task, sizeof task);
+    }
+    if (task.serial) {
+        begin_event(exporter, source, event->thread, event->op == TRACE_CREATE ? "s" : "f", "task");
+        json_text(exporter->json, "cat", "task");
+        json_text(exporter->json, "id", say("%u.%u.%u", process, task.location, task.serial).text);
+        json_text(exporter->json, "bp", "e");
+        json_end_object(exporter->json);
+    }
+}
+
+static void write_counters(const struct exporter *exporter, const struct trace_source *source)
+{
+    const char *list = model_string(exporter->model, stored_fact(source->process->stored, "counters"));
+    g_auto(GStrv) names = g_strsplit(list, ",", 0);
+    begin_event(exporter, source, source->event->thread, "C", say("thread %u", source->event->thread).text);
+    json_begin_object(exporter->json, "args");
+    for (uint64_t i = 0, value; names[i] && (i + 1) * sizeof value <= source->event->data_size; i++) {
+        memcpy(&value, (const char *)source->event->data + i * sizeof value, sizeof value);
+        json_count(exporter->json, names[i], value);
+    }
+    json_end_object(exporter->json);
+    json_end_object(exporter->json);
+}
+
+static void write_event(const struct exporter *exporter, const struct trace_source *source)
+{
+    const struct trace_event *event = source->event;
+    const struct region *region = trace_source_region(source);
+    bool *is_waiting = &exporter->is_waiting[source->first_thread + event->thread];
+    if (event->op == TRACE_COUNTERS) {
+        write_counters(exporter, source);
+        return;
+    }
+    if (*is_waiting) {
+        write_plain(exporter, source, "E", NULL);
+    }
+    if (event->op == TRACE_ENTER || event->op == TRACE_RESUME) {
+        write_plain(exporter, source, "B", exporter->names[region->index]);
+    } else if (event->op == TRACE_EXIT) {
+        write_plain(exporter, source, "E", NULL);
+    } else if (event->op == TRACE_POINT) {
+        write_plain(exporter, source, "i", exporter->names[region->index]);
+    }
+    if (event->op == TRACE_CREATE || (event->op == TRACE_ENTER && region->kind == KIND_TASK)) {
+        write_flow(exporter, source);
+    }
+    *is_waiting = event->waiting;
+    if (*is_waiting) {
+        write_plain(exporter, source, "B", "waiting");
+    }
+}
+
+static bool write_perfetto(struct model *model, FILE *out, GError **error)
+{
+    struct trace_walk *walk = trace_walk_open(model, "Writing the trace", error);
+    if (!walk) {
+        return false;
+    }
+    g_autofree const char **names = g_new(const char *, model->region_count);
+    g_autofree bool *is_waiting = g_new0(bool, walk->thread_count);
+    g_autoptr(GHashTable) serials = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < model->region_count; i++) {
+        names[i] = model_string(model, say_region(model->regions[i]).text);
+    }
+    struct exporter exporter = {model, json_open(out, false), walk, names, is_waiting, serials};
+    json_begin_object(exporter.json, NULL);
+    json_text(exporter.json, "displayTimeUnit", "ns");
+    json_begin_list(exporter.json, "traceEvents");
+    for (uint32_t i = 0; i < walk->source_count; i++) {
+        write_labels(&exporter, &walk->sources[i]);
+    }
+    for (const struct trace_source *source; (source = trace_walk_next(walk));) {
+        write_event(&exporter, source);
+    }
+    json_end_list(exporter.json);
+    json_end_object(exporter.json);
+    json_close(exporter.json);
+    trace_walk_close(walk);
+    return true;
+}
+
+const struct report_format perfetto_format = {.name = "perfetto",
+                                              .summary = "a trace for the Perfetto viewer",
+                                              .needs_trace = true,
+                                              .default_name = "perfetto.json",
+                                              .write = write_perfetto};
