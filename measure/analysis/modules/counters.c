@@ -31,8 +31,10 @@ static void add_counter(struct model *model, const struct loaded_process *proces
 {
     const struct stored_process *stored = process->stored;
     g_autofree uint64_t *inclusive = g_new0(uint64_t, stored->node_count);
-    for (const struct stored_detail *detail = stored->details; detail < stored->details + stored->detail_count; detail++) {
-        if (detail->record.type == DETAIL_COUNTER && detail->record.key[0] == position - position % COUNTERS_IN_DETAIL) {
+    for (const struct stored_detail *detail = stored->details; detail < stored->details + stored->detail_count;
+         detail++) {
+        if (detail->record.type == DETAIL_COUNTER &&
+            detail->record.key[0] == position - position % COUNTERS_IN_DETAIL) {
             inclusive[detail->node] += detail->record.counter[position % COUNTERS_IN_DETAIL];
         }
     }
@@ -94,7 +96,8 @@ static struct layout make_layout(const struct state *state, const struct model *
     for (uint32_t i = 0; i < layout.counter_count; i++) {
         layout.counters[i] =
             &g_array_index(model->region_columns, struct region_column, GPOINTER_TO_UINT(state->columns->pdata[i]));
-        layout.columns[layout.count++] = (struct column){layout.counters[i]->name, layout.counters[i]->name, COLUMN_COUNT};
+        layout.columns[layout.count++] =
+            (struct column){layout.counters[i]->name, layout.counters[i]->name, COLUMN_COUNT};
     }
     for (const struct rate *rate = rates; rate < rates + G_N_ELEMENTS(rates); rate++) {
         int dividend = find_column(&layout, rate->dividend);
