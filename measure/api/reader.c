@@ -23,13 +23,21 @@ POMP_Reader *POMP_Reader_open(const char *experiment, char *error, size_t error_
 
 const POMP_Event *POMP_Reader_next(POMP_Reader *reader)
 {
-    static const POMP_Event_type types[TRACE_OP_COUNT] = {
-        [TRACE_ENTER] = POMP_READ_ENTER, [TRACE_RESUME] = POMP_READ_ENTER, [TRACE_EXIT] = POMP_READ_EXIT,
-        [TRACE_BEGIN] = POMP_READ_BEGIN, [TRACE_END] = POMP_READ_END, [TRACE_ARRIVE] = POMP_READ_BARRIER,
-        [TRACE_POINT] = POMP_READ_POINT, [TRACE_CREATE] = POMP_READ_TASK_CREATE, [TRACE_UNLOCK] = POMP_READ_UNLOCK,
-        [TRACE_CHUNK_BEGIN] = POMP_READ_CHUNK_BEGIN, [TRACE_CHUNK_END] = POMP_READ_CHUNK_END,
-        [TRACE_ITERATION] = POMP_READ_ITERATION, [TRACE_ITERATION_END] = POMP_READ_ITERATION_END,
-        [TRACE_TRANSFER] = POMP_READ_TRANSFER, [TRACE_COUNTERS] = POMP_READ_COUNTERS};
+    static const POMP_Event_type types[TRACE_OP_COUNT] = {[TRACE_ENTER] = POMP_READ_ENTER,
+                                                          [TRACE_RESUME] = POMP_READ_ENTER,
+                                                          [TRACE_EXIT] = POMP_READ_EXIT,
+                                                          [TRACE_BEGIN] = POMP_READ_BEGIN,
+                                                          [TRACE_END] = POMP_READ_END,
+                                                          [TRACE_ARRIVE] = POMP_READ_BARRIER,
+                                                          [TRACE_POINT] = POMP_READ_POINT,
+                                                          [TRACE_CREATE] = POMP_READ_TASK_CREATE,
+                                                          [TRACE_UNLOCK] = POMP_READ_UNLOCK,
+                                                          [TRACE_CHUNK_BEGIN] = POMP_READ_CHUNK_BEGIN,
+                                                          [TRACE_CHUNK_END] = POMP_READ_CHUNK_END,
+                                                          [TRACE_ITERATION] = POMP_READ_ITERATION,
+                                                          [TRACE_ITERATION_END] = POMP_READ_ITERATION_END,
+                                                          [TRACE_TRANSFER] = POMP_READ_TRANSFER,
+                                                          [TRACE_COUNTERS] = POMP_READ_COUNTERS};
     const struct trace_source *source = trace_walk_next(reader->walk);
     if (!source) {
         return NULL;

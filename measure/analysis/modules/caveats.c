@@ -191,7 +191,7 @@ static void finish_caveats(void *state, struct model *model)
         model_note(model, "Measuring was switched off for %s, which is left out.", say_seconds(caveats->paused_s).text);
     }
     note_regions(model, is_estimated, "Times are estimated (~) from a sample of the visits for",
-                 "; counts are exact. POMP_TIMING=full times every visit.");
+                 "; counts are exact. POMP_TIMING=exact times every visit.");
     note_regions(model, hides_barrier, "Waiting cannot be told from work at the end of", ".");
     note_regions(model, hides_tasks, "The tasks of", " are not seen, so running them may show as waiting.");
 }

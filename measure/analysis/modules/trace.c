@@ -54,9 +54,12 @@ static void keep_instance(struct region_trace *trace, const struct loaded_proces
     for (; at > 0 && trace->worst[at - 1].length_s < length_s; at--) {
         trace->worst[at] = trace->worst[at - 1];
     }
-    trace->worst[at] = (struct instance){trace->region, process->rank, event->thread,
+    trace->worst[at] = (struct instance){trace->region,
+                                         process->rank,
+                                         event->thread,
                                          trace_process_start_ns(process->stored),
-                                         (double)event->enter_ticks * process->stored->tick_s, length_s};
+                                         (double)event->enter_ticks * process->stored->tick_s,
+                                         length_s};
 }
 
 static void keep_path(struct state *state, const struct loaded_process *process, struct critical_path *path)
@@ -195,7 +198,8 @@ static void add_piece_table(const struct state *state, struct model *model)
                                             {"begin_s", NULL, COLUMN_SECONDS},
                                             {"end_s", NULL, COLUMN_SECONDS}};
     struct table *table = table_add(
-        model, &(struct table){.key = "critical_path", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
+        model, &(struct table){
+                   .key = "critical_path", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
     double origin_s = (double)(state->start_ns - state->first_start_ns) / 1e9;
     for (uint32_t i = 0; i < state->pieces->len; i++) {
         const struct path_piece *piece = &g_array_index(state->pieces, struct path_piece, i);
@@ -210,13 +214,11 @@ static void add_piece_table(const struct state *state, struct model *model)
 /* Each region's worst instance comes before any second worst, so that the first rows name different regions. */
 static void add_instance_table(const struct state *state, struct model *model)
 {
-    const struct column columns[] = {{"region", "Region", COLUMN_REGION},
-                                     {"time_s", "Took", COLUMN_SECONDS},
-                                     {"mean_s", "Mean", COLUMN_SECONDS},
-                                     {"begin_s", "Began at", COLUMN_SECONDS},
-                                     {"end_s", NULL, COLUMN_SECONDS},
-                                     {"rank", model->has_mpi ? "Rank" : NULL, COLUMN_COUNT},
-                                     {"thread", "Thread", COLUMN_COUNT}};
+    const struct column columns[] = {
+        {"region", "Region", COLUMN_REGION}, {"time_s", "Took", COLUMN_SECONDS},
+        {"mean_s", "Mean", COLUMN_SECONDS},  {"begin_s", "Began at", COLUMN_SECONDS},
+        {"end_s", NULL, COLUMN_SECONDS},     {"rank", model->has_mpi ? "Rank" : NULL, COLUMN_COUNT},
+        {"thread", "Thread", COLUMN_COUNT}};
     struct table *table = table_add(model, &(struct table){.key = "worst_instances",
                                                            .title = "Worst instances",
                                                            .text_rows = 4,
@@ -245,7 +247,8 @@ static void add_size_table(const struct state *state, struct model *model)
 {
     static const struct column columns[] = {{"events", NULL, COLUMN_COUNT}, {"bytes", NULL, COLUMN_BYTES}};
     struct table *table = table_add(
-        model, &(struct table){.key = "trace_size", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
+        model,
+        &(struct table){.key = "trace_size", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
     table_add_row(model, table, (union value[]){{.count = state->events}, {.count = state->bytes}});
 }
 

@@ -34,8 +34,8 @@ struct release {
 struct node_state {
     uint64_t open_ticks;
     enum pomp_kind kind;
-    uint32_t team;           /* the primary's node of the innermost parallel region, or the root */
-    struct release *awaited; /* by a wait in this node */
+    uint32_t team;                    /* the primary's node of the innermost parallel region, or the root */
+    struct release *awaited;          /* by a wait in this node */
     struct release arrival, task_end; /* of the team, in a primary's node */
 };
 

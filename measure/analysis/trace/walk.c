@@ -29,7 +29,8 @@ static inline bool advance(struct trace_source *source)
 {
     source->event = trace_reader_next(source->reader);
     if (source->event) {
-        source->time_ns = source->origin_ns + (uint64_t)(int64_t)((double)(int64_t)source->event->ticks * source->tick_ns);
+        source->time_ns =
+            source->origin_ns + (uint64_t)(int64_t)((double)(int64_t)source->event->ticks * source->tick_ns);
     }
     return source->event != NULL;
 }
@@ -54,8 +55,10 @@ static void open_sources(struct trace_walk *walk, struct model *model)
         }
         uint64_t start_ns = trace_process_start_ns(stored);
         walk->start_ns = MIN(walk->start_ns, start_ns);
-        walk->sources[walk->source_count++] = (struct trace_source){
-            .process = model_map(model, stored), .origin_ns = start_ns, .tick_ns = stored->tick_s * 1e9, .reader = reader};
+        walk->sources[walk->source_count++] = (struct trace_source){.process = model_map(model, stored),
+                                                                    .origin_ns = start_ns,
+                                                                    .tick_ns = stored->tick_s * 1e9,
+                                                                    .reader = reader};
     }
     qsort(walk->sources, walk->source_count, sizeof *walk->sources, compare_sources);
 }
@@ -63,9 +66,10 @@ static void open_sources(struct trace_walk *walk, struct model *model)
 struct trace_walk *trace_walk_open(struct model *model, const char *title, GError **error)
 {
     struct walk *walk = g_new(struct walk, 1);
-    *walk = (struct walk){.public = {.sources = g_new(struct trace_source, model->process_count + 1), .start_ns = UINT64_MAX},
-                          .heap = {.items = g_new(uint64_t *, model->process_count + 1)},
-                          .progress = {.title = title}};
+    *walk = (struct walk){
+        .public = {.sources = g_new(struct trace_source, model->process_count + 1), .start_ns = UINT64_MAX},
+        .heap = {.items = g_new(uint64_t *, model->process_count + 1)},
+        .progress = {.title = title}};
     struct trace_walk *public = &walk->public;
     open_sources(public, model);
     if (!public->source_count) {

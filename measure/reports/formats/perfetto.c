@@ -10,8 +10,8 @@ struct exporter {
     struct model *model;
     struct json *json;
     const struct trace_walk *walk;
-    const char **names; /* by region */
-    bool *is_waiting;   /* by thread: a slice for the wait is open */
+    const char **names;  /* by region */
+    bool *is_waiting;    /* by thread: a slice for the wait is open */
     GHashTable *serials; /* a source's location to the count of the tasks that it has made */
 };
 

@@ -98,6 +98,14 @@ void json_seconds(struct json *json, const char *key, double seconds)
     yajl_gen_number(member(json, key), digits, digits_seconds(digits, seconds) - digits);
 }
 
+void json_thousandths(struct json *json, const char *key, uint64_t thousandths)
+{
+    char digits[DIGITS_SIZE], *point = digits_count(digits, thousandths / 1000);
+    char *end = digits_count(point, 1000 + thousandths % 1000);
+    *point = '.';
+    yajl_gen_number(member(json, key), digits, end - digits);
+}
+
 void json_number(struct json *json, const char *key, double number)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];

@@ -21,8 +21,9 @@ void json_end_list(struct json *json);
 void json_text(struct json *json, const char *key, const char *text); /* NULL gives null */
 void json_flag(struct json *json, const char *key, bool flag);
 void json_count(struct json *json, const char *key, uint64_t count);
-void json_seconds(struct json *json, const char *key, double seconds); /* as digits_seconds */
-void json_number(struct json *json, const char *key, double number);   /* null unless finite */
+void json_thousandths(struct json *json, const char *key, uint64_t thousandths); /* exactly, with three decimals */
+void json_seconds(struct json *json, const char *key, double seconds);           /* as digits_seconds */
+void json_number(struct json *json, const char *key, double number);             /* null unless finite */
 
 /* The members kind, name, file, line and region (its index, or null). */
 void json_region(struct json *json, const struct region *region);

@@ -53,15 +53,15 @@ G_GNUC_PRINTF(2, 3) static OTF2_StringRef string(struct writer *writer, const ch
 static OTF2_RegionRole role_of(enum pomp_kind kind)
 {
     static const OTF2_RegionRole roles[KIND_COUNT] = {
-        [KIND_PARALLEL] = OTF2_REGION_ROLE_PARALLEL, [KIND_LOOP] = OTF2_REGION_ROLE_LOOP,
-        [KIND_SECTIONS] = OTF2_REGION_ROLE_SECTIONS, [KIND_SECTION] = OTF2_REGION_ROLE_SECTION,
-        [KIND_SINGLE] = OTF2_REGION_ROLE_SINGLE,     [KIND_WORKSHARE] = OTF2_REGION_ROLE_WORKSHARE,
-        [KIND_MASTER] = OTF2_REGION_ROLE_MASTER,     [KIND_CRITICAL] = OTF2_REGION_ROLE_CRITICAL,
-        [KIND_ATOMIC] = OTF2_REGION_ROLE_ATOMIC,     [KIND_FLUSH] = OTF2_REGION_ROLE_FLUSH,
-        [KIND_ORDERED] = OTF2_REGION_ROLE_ORDERED,   [KIND_BARRIER] = OTF2_REGION_ROLE_BARRIER,
-        [KIND_LOCK] = OTF2_REGION_ROLE_WRAPPER,      [KIND_TASK] = OTF2_REGION_ROLE_TASK,
+        [KIND_PARALLEL] = OTF2_REGION_ROLE_PARALLEL,  [KIND_LOOP] = OTF2_REGION_ROLE_LOOP,
+        [KIND_SECTIONS] = OTF2_REGION_ROLE_SECTIONS,  [KIND_SECTION] = OTF2_REGION_ROLE_SECTION,
+        [KIND_SINGLE] = OTF2_REGION_ROLE_SINGLE,      [KIND_WORKSHARE] = OTF2_REGION_ROLE_WORKSHARE,
+        [KIND_MASTER] = OTF2_REGION_ROLE_MASTER,      [KIND_CRITICAL] = OTF2_REGION_ROLE_CRITICAL,
+        [KIND_ATOMIC] = OTF2_REGION_ROLE_ATOMIC,      [KIND_FLUSH] = OTF2_REGION_ROLE_FLUSH,
+        [KIND_ORDERED] = OTF2_REGION_ROLE_ORDERED,    [KIND_BARRIER] = OTF2_REGION_ROLE_BARRIER,
+        [KIND_LOCK] = OTF2_REGION_ROLE_WRAPPER,       [KIND_TASK] = OTF2_REGION_ROLE_TASK,
         [KIND_TASKWAIT] = OTF2_REGION_ROLE_TASK_WAIT, [KIND_FUNCTION] = OTF2_REGION_ROLE_FUNCTION,
-        [KIND_BLAS] = OTF2_REGION_ROLE_FUNCTION,     [KIND_MPI] = OTF2_REGION_ROLE_FUNCTION};
+        [KIND_BLAS] = OTF2_REGION_ROLE_FUNCTION,      [KIND_MPI] = OTF2_REGION_ROLE_FUNCTION};
     return roles[kind] ? roles[kind] : OTF2_REGION_ROLE_CODE;
 }
 
@@ -85,8 +85,8 @@ static void write_region(struct writer *writer, const struct region *region)
     OTF2_GlobalDefWriter_WriteRegion(writer->out, otf2_region(region, false), name, name, none, role_of(region->kind),
                                      paradigm, OTF2_REGION_FLAG_NONE, file, region->line, region->end_line);
     OTF2_GlobalDefWriter_WriteRegion(writer->out, otf2_region(region, true), barrier, barrier, none,
-                                     OTF2_REGION_ROLE_IMPLICIT_BARRIER, OTF2_PARADIGM_OPENMP, OTF2_REGION_FLAG_NONE, file,
-                                     region->end_line, region->end_line);
+                                     OTF2_REGION_ROLE_IMPLICIT_BARRIER, OTF2_PARADIGM_OPENMP, OTF2_REGION_FLAG_NONE,
+                                     file, region->end_line, region->end_line);
 }
 
 static void write_system(struct writer *writer, const struct otf2_definitions *definitions)
@@ -148,8 +148,8 @@ static void write_counters(struct writer *writer, const struct otf2_definitions 
             OTF2_StringRef name = string(writer, "%s", names[count]);
             members[count] = next++;
             OTF2_GlobalDefWriter_WriteMetricMember(writer->out, members[count], name, name, OTF2_METRIC_TYPE_PAPI,
-                                                   OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0,
-                                                   string(writer, "#"));
+                                                   OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL,
+                                                   0, string(writer, "#"));
         }
         OTF2_GlobalDefWriter_WriteMetricClass(writer->out, i, count, members, OTF2_METRIC_SYNCHRONOUS,
                                               OTF2_RECORDER_KIND_CPU);

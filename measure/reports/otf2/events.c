@@ -118,7 +118,8 @@ static void create_task(struct exporter *exporter, const struct trace_source *so
     const struct context *context = context_of(exporter, thread);
     struct numbered *creator = find_numbered(exporter->creators, key_of(exporter, source, source->event->location, 0));
     creator->id = context->member;
-    OTF2_EvtWriter_ThreadTaskCreate(thread->out, NULL, source->time_ns, context->team, context->member, ++creator->count);
+    OTF2_EvtWriter_ThreadTaskCreate(thread->out, NULL, source->time_ns, context->team, context->member,
+                                    ++creator->count);
 }
 
 /* A task whose creation has no event, as in a taskloop, is an ordinary region within the task around it. */
@@ -173,7 +174,8 @@ static void write_counters(struct exporter *exporter, const struct trace_source 
     memset(types, OTF2_TYPE_UINT64, sizeof types);
     trace_event_data(source->event, values, sizeof values);
     exporter->definitions->has_counters = true;
-    OTF2_EvtWriter_Metric(thread->out, NULL, source->time_ns, (OTF2_MetricRef)(source - exporter->definitions->walk->sources),
+    OTF2_EvtWriter_Metric(thread->out, NULL, source->time_ns,
+                          (OTF2_MetricRef)(source - exporter->definitions->walk->sources),
                           (uint8_t)MIN(MOST, source->event->data_size / sizeof *values), types, values);
 }
 
