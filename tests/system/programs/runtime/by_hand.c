@@ -104,8 +104,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"rare", rare_long_visit}, {"unbalanced", unbalanced}, {"off", on_and_off}, {"snapshots", snapshots},
-                 {"many", many_regions},    {"deep", deep},             {"state", untouched_state}};
+    } cases[] = {{"rare", rare_long_visit}, {"unbalanced", unbalanced}, {"off", on_and_off},
+                 {"snapshots", snapshots},  {"many", many_regions},     {"deep", deep},
+                 {"state", untouched_state}};
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {
             cases[i].run();

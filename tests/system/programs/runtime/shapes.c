@@ -111,8 +111,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } shapes[] = {{"pthreads", from_pthreads}, {"passing", passing_threads},     {"nested", nested},
-                  {"tasks", tasks},            {"recursive", recursive_regions}, {"sizes", changing_sizes}};
+    } shapes[] = {{"pthreads", from_pthreads},      {"passing", passing_threads}, {"nested", nested}, {"tasks", tasks},
+                  {"recursive", recursive_regions}, {"sizes", changing_sizes}};
     count = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 1;
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         if (strcmp(argv[1], shapes[i].name) == 0) {
