@@ -3,18 +3,17 @@
 #ifndef MEASURE_FORMAT_KEPT_MODULE_H
 #define MEASURE_FORMAT_KEPT_MODULE_H
 
+#include "measure/runtime/hash.h"
+
 #include <inttypes.h>
+#include <string.h>
 
 #define KEPT_FOLDER "modules"
 #define KEPT_NUMBER "%016" PRIx64
 
 static inline uint64_t kept_path_hash(const char *path)
 {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (; *path; path++) {
-        hash = (hash ^ (unsigned char)*path) * 0x100000001b3U;
-    }
-    return hash;
+    return hash_bytes(path, strlen(path));
 }
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef MEASURE_RUNTIME_MODULES_H
 #define MEASURE_RUNTIME_MODULES_H
 
-/* Thread-safe; keeps errno. Costs two system calls when the module is there already. */
-void modules_keep(const char *module_path);
+/* Under the process's lock, once the experiment's folder exists. A module that is there already costs little. */
+void modules_keep(const char *path);
+void modules_keep_named_by(const char *ctc);
 
 #endif

@@ -87,7 +87,8 @@ bool dynamic_find_import(const struct loaded_object *object,
     for (size_t list = 0; list < sizeof lists / sizeof *lists && tables.symbols && tables.strings; list++) {
         const ElfW(Rela) *relocations = dynamic_table(object, lists[list].start);
         size_t count = relocations ? dynamic_value(object, lists[list].size) / sizeof *relocations : 0;
-        for (size_t i = 0; i < count; i++) {
+        /* The relative relocations come first and name no symbol. */
+        for (size_t i = lists[list].start == DT_RELA ? dynamic_value(object, DT_RELACOUNT) : 0; i < count; i++) {
             const ElfW(Sym) *symbol = &tables.symbols[ELF64_R_SYM(relocations[i].r_info)];
             if (symbol->st_name && symbol->st_shndx == SHN_UNDEF &&
                 visit(tables.strings + symbol->st_name, (const void *)(object->bias + relocations[i].r_offset),

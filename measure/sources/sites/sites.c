@@ -38,7 +38,7 @@ static struct site *describe(const void *address, const struct site_type *type)
 
 static bool is_same(const struct site *a, const struct site *b)
 {
-    return a->first_address == b->first_address && a->type == b->type && a->real == b->real && a->data == b->data &&
+    return a->first_address == b->first_address && a->type == b->type && a->real == b->real && a->data == b->data && a->flags == b->flags &&
            strcmp(a->ctc, b->ctc) == 0;
 }
 

@@ -17,7 +17,7 @@ struct site_type {
     const char *name;                          /* or NULL */
     struct ctc_field fields[SITE_MOST_FIELDS]; /* more keys for the CTC string */
     const char *symbol;                        /* or NULL; the function that `real` is to be */
-    void (*prepare)(struct site *site);        /* or NULL; may set `real` and `data` before the site is shared */
+    void (*prepare)(struct site *site);        /* or NULL; may set `real`, `data` and `flags` before the site is shared */
 };
 
 struct site {
@@ -27,6 +27,8 @@ struct site {
     void *real; /* the type's symbol as the code at this address would have got it without us, or NULL */
     const void *data;
     struct site *next;
+    uint32_t flags;   /* as `data` */
+    uint32_t learned; /* for the type's owner to change atomically at any time */
     const void *first_address;
     char ctc[];
 };
@@ -43,15 +45,22 @@ static inline struct site **site_bucket(const void *address)
 
 __attribute__((cold)) struct site *site_create(const void *address, const struct site_type *type);
 
-/* The site of a call instruction or of a function's entry; `address` is not NULL. NULL only when out of memory. */
-static inline struct site *site_at(const void *address, const struct site_type *type)
+/* NULL when the site has not been made yet. */
+static inline struct site *site_known(const void *address, const struct site_type *type)
 {
     for (struct site *site = __atomic_load_n(site_bucket(address), __ATOMIC_ACQUIRE); site; site = site->next) {
         if (__builtin_expect(__atomic_load_n(&site->address, __ATOMIC_RELAXED) == address && site->type == type, 1)) {
             return site;
         }
     }
-    return site_create(address, type);
+    return NULL;
+}
+
+/* The site of a call instruction or of a function's entry; `address` is not NULL. NULL only when out of memory. */
+static inline struct site *site_at(const void *address, const struct site_type *type)
+{
+    struct site *site = site_known(address, type);
+    return __builtin_expect(site != NULL, 1) ? site : site_create(address, type);
 }
 
 /* Makes every address be looked at anew. unload.c calls it when dlclose has unloaded something. */
