@@ -73,12 +73,10 @@ static void read_option(int option, struct request *request)
 
 static struct request read_request(int argc, char **argv)
 {
-    static const struct option options[] = {{"list", required_argument, NULL, 'l'},
-                                            {"functions", required_argument, NULL, 'f'},
-                                            {"backend", required_argument, NULL, 'b'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'V'},
-                                            {0}};
+    static const struct option options[] = {
+        {"list", required_argument, NULL, 'l'},    {"functions", required_argument, NULL, 'f'},
+        {"backend", required_argument, NULL, 'b'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},       {0}};
     struct request request = {0};
     for (int option; (option = getopt_long(argc, argv, "+l:f:h", options, NULL)) != -1;) {
         read_option(option, &request);

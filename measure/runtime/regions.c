@@ -2,6 +2,7 @@
 
 #include "measure/runtime/hash.h"
 #include "measure/runtime/memory.h"
+#include "measure/runtime/modules.h"
 #include "measure/runtime/store.h"
 #include "pomp/ctc.h"
 
@@ -97,6 +98,9 @@ void region_store(struct region *region)
     memcpy(record->ctc, region->ctc, length + 1);
     store_publish(&record->record, RECORD_REGION, size);
     __atomic_store_n(&region->stored_in, regions_generation, __ATOMIC_RELAXED);
+    if (store_stem()[0]) {
+        modules_keep_named_by(region->ctc);
+    }
 }
 
 void regions_forget_store(void)

@@ -78,7 +78,11 @@ ALWAYS_INLINE void end_fork(struct frame *fork)
     })
 #define INNER_LOOP(schedule) INNER_SITE(body, .kind = KIND_LOOP, .fields = {{"schedule", schedule}, COMBINED})
 #define INNER_SECTIONS INNER_SITE(body, .kind = KIND_SECTIONS, .fields = {COMBINED})
-#define COMBINED {"combined", "1"}, {"hasNowait", "1"}
+#define COMBINED                                                                                                       \
+    {"combined", "1"},                                                                                                 \
+    {                                                                                                                  \
+        "hasNowait", "1"                                                                                               \
+    }
 #define UNWRAP(...) __VA_ARGS__
 
 /* The designators at the end describe the inner construct. */
@@ -191,7 +195,8 @@ POMP_API void GOMP_target_ext(int device, outlined_body *body, size_t count, voi
                               unsigned flags, void *depend, void *arguments)
 {
     BODY_SITE(GOMP_target_ext, body, .kind = KIND_TARGET);
-    struct frame *frame = frame_open(FRAME_TARGET, caller_is_instrumented(SITE_CALLER()) ? NULL : site, POMP_Target_enter);
+    struct frame *frame =
+        frame_open(FRAME_TARGET, caller_is_instrumented(SITE_CALLER()) ? NULL : site, POMP_Target_enter);
     REAL(GOMP_target_ext, site)(device, body, count, addresses, sizes, kinds, flags, depend, arguments);
     frame_close(frame, FRAME_TARGET);
 }

@@ -62,7 +62,8 @@ ALWAYS_INLINE size_t round_up(size_t size, size_t power_of_two)
 
 ALWAYS_INLINE size_t alignment_of(struct task task)
 {
-    return (size_t)task.alignment > _Alignof(struct task_source) ? (size_t)task.alignment : _Alignof(struct task_source);
+    return (size_t)task.alignment > _Alignof(struct task_source) ? (size_t)task.alignment
+                                                                 : _Alignof(struct task_source);
 }
 
 ALWAYS_INLINE size_t room_for(struct task task)
@@ -102,7 +103,8 @@ POMP_API void GOMP_task(outlined_body *body, void *data, copy_function *copy, lo
     struct task task = {data, copy, size, alignment};
     void *room = alloca(room_for(task));
     task = add_header(room, task, (struct task_header){.site = site, .token = token}, (flags & FLAG_DETACH) && data);
-    REAL(GOMP_task, site)(run_task, task.data, task.copy, task.size, task.alignment, may_defer, flags, depend, priority, event);
+    REAL(GOMP_task, site)
+    (run_task, task.data, task.copy, task.size, task.alignment, may_defer, flags, depend, priority, event);
 }
 
 #define WRAP_TASKLOOP(name)                                                                                            \
@@ -120,7 +122,8 @@ POMP_API void GOMP_task(outlined_body *body, void *data, copy_function *copy, lo
         void *room = alloca(room_for(task));                                                                           \
         task = add_header(room, task, header, false);                                                                  \
         struct frame *frame = frame_open(FRAME_TASKLOOP, site, POMP_Taskloop_enter);                                   \
-        REAL(name, site)(run_task, task.data, task.copy, task.size, task.alignment, flags, count, priority, start, end, step); \
+        REAL(name, site)                                                                                               \
+        (run_task, task.data, task.copy, task.size, task.alignment, flags, count, priority, start, end, step);         \
         frame_close(frame, FRAME_TASKLOOP);                                                                            \
     }
 

@@ -75,8 +75,14 @@ static void prepare_single(struct site *site)
     }
 }
 
-#define SINGLE_TYPE(nowait) \
-    {{.kind = KIND_SINGLE, .fields = {{"hasNowait", nowait}}, .symbol = "GOMP_single_start", .prepare = prepare_single}, "GOMP_single_start"}
+#define SINGLE_TYPE(nowait)                                                                                            \
+    {                                                                                                                  \
+        {.kind = KIND_SINGLE,                                                                                          \
+         .fields = {{"hasNowait", nowait}},                                                                            \
+         .symbol = "GOMP_single_start",                                                                                \
+         .prepare = prepare_single},                                                                                   \
+            "GOMP_single_start"                                                                                        \
+    }
 
 POMP_API bool GOMP_single_start(void)
 {

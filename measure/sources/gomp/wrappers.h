@@ -40,7 +40,8 @@ ALWAYS_INLINE struct frame *own_frame(enum frame_role role)
 /* Instrumented code may have its events around the call alone, and none in the outlined body. */
 ALWAYS_INLINE bool caller_is_instrumented(const void *caller)
 {
-    static const struct construct_type type = CONSTRUCT_TYPE("GOMP_parallel GOMP_task GOMP_teams GOMP_target", .kind = KIND_PARALLEL);
+    static const struct construct_type type =
+        CONSTRUCT_TYPE("GOMP_parallel GOMP_task GOMP_teams GOMP_target", .kind = KIND_PARALLEL);
     uint32_t both = SITE_DIRECT | SITE_INSTRUMENTED;
     return UNLIKELY((construct_at(caller, &type)->flags & both) == both);
 }

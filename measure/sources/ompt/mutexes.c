@@ -4,7 +4,8 @@
 
 #define LOCK_TYPE(routine) CONSTRUCT_TYPE(routine, .kind = KIND_LOCK, .name = routine)
 
-static const struct construct_type critical_type = CONSTRUCT_TYPE("__kmpc_critical GOMP_critical", .kind = KIND_CRITICAL);
+static const struct construct_type critical_type =
+    CONSTRUCT_TYPE("__kmpc_critical GOMP_critical", .kind = KIND_CRITICAL);
 
 /* When any thread leaves a critical section, libomp clears the address that it has noted for thread 0, which may be
  * entering one. That address is still on the stack, a few frames up. */
@@ -66,7 +67,8 @@ void on_mutex_acquire(enum ompt_mutex kind, unsigned hint, unsigned implementati
     close_failed_test();
     if (kind == OMPT_CRITICAL) {
         struct site *site = construct_at(call_before(code), &critical_type);
-        frame_open(FRAME_CRITICAL, UNLIKELY(site->flags & SITE_BLIND) ? recover_critical(site) : site, POMP_Critical_enter);
+        frame_open(FRAME_CRITICAL, UNLIKELY(site->flags & SITE_BLIND) ? recover_critical(site) : site,
+                   POMP_Critical_enter);
     } else if (kind == OMPT_LOCK) {
         request_lock(0, (const void *)(uintptr_t)lock, code);
     } else if (kind < OMPT_CRITICAL) {

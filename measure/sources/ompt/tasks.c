@@ -94,7 +94,8 @@ ALWAYS_INLINE void switch_tasks(ompt_data *prior, ompt_data *next)
         return;
     }
     if (LIKELY(next && next->value)) {
-        struct task task = next->value & TASK_HAS_RECORD ? *(struct task *)address_in(next) : (struct task){address_in(next), 0};
+        struct task task =
+            next->value & TASK_HAS_RECORD ? *(struct task *)address_in(next) : (struct task){address_in(next), 0};
         bool is_new = next->value & TASK_IS_NEW;
         next->value &= ~(uint64_t)TASK_IS_NEW;
         struct frame *frame = frame_start_task(task.site, task.token, is_new);

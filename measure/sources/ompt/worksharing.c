@@ -1,5 +1,6 @@
 /* Loops, sections, single and barriers. OMPT ends a construct before its barrier and does not say whether one will
- * come, so the frame stays open until the next callback shows it. A site that had none is closed at once from then on. */
+ * come, so the frame stays open until the next callback shows it. A site that had none is closed at once from then on.
+ */
 #include "measure/sources/ompt/callbacks.h"
 #include "measure/sources/openmp/code.h"
 #include "measure/sources/openmp/sequel.h"
@@ -7,8 +8,15 @@
 enum { LEARNED_NOWAIT = 1, SITE_NOWAIT = SITE_FIRST_PRIVATE_FLAG };
 
 #define LOOPS "__kmpc_for_static_init __kmpc_dispatch_ __kmpc_dist_ GOMP_loop GOMP_parallel GOMP_sections"
-#define LOOP_TYPE(schedule) {{.kind = KIND_LOOP, .fields = {{"schedule", schedule}}, .prepare = prepare_loop}, LOOPS}
-#define SINGLE_TYPE(nowait) {{.kind = KIND_SINGLE, .fields = {{"hasNowait", nowait}}, .prepare = prepare_single}, "__kmpc_single GOMP_single"}
+#define LOOP_TYPE(schedule)                                                                                            \
+    {                                                                                                                  \
+        {.kind = KIND_LOOP, .fields = {{"schedule", schedule}}, .prepare = prepare_loop}, LOOPS                        \
+    }
+#define SINGLE_TYPE(nowait)                                                                                            \
+    {                                                                                                                  \
+        {.kind = KIND_SINGLE, .fields = {{"hasNowait", nowait}}, .prepare = prepare_single},                           \
+            "__kmpc_single GOMP_single"                                                                                \
+    }
 
 /* A reduction or a copyprivate clause brings a second barrier directly after the first, in which nobody waits. */
 static __thread struct {

@@ -27,7 +27,10 @@ struct construct_type {
                               NULL when the site is an outlined body */
 };
 
-#define CONSTRUCT_TYPE(entry_names, ...) {{.prepare = construct_prepare, __VA_ARGS__}, entry_names}
+#define CONSTRUCT_TYPE(entry_names, ...)                                                                               \
+    {                                                                                                                  \
+        {.prepare = construct_prepare, __VA_ARGS__}, entry_names                                                       \
+    }
 
 void construct_prepare(struct site *site);
 
@@ -44,7 +47,8 @@ static inline struct site *construct_at(const void *address, const struct constr
     return LIKELY(site) ? site : construct_create(address, type);
 }
 
-/* As construct_at, for an address that a tail call may have falsified. `body` stands in where nothing better is found. */
+/* As construct_at, for an address that a tail call may have falsified. `body` stands in where nothing better is found.
+ */
 static inline struct site *construct_called_from(const void *address, const struct construct_type *type,
                                                  const void *body)
 {

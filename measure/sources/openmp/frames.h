@@ -217,8 +217,8 @@ ALWAYS_INLINE struct frame *frame_fork(struct site *site, int32_t threads)
 /* Pushes the frame of a task, or of a further piece of one. */
 ALWAYS_INLINE struct frame *frame_start_task(struct site *site, POMP_task_t token, bool is_new)
 {
-    struct frame *frame = frame_push_body(FRAME_TASK, site, site ? site->first_address : this_thread.body,
-                                          this_thread.number);
+    struct frame *frame =
+        frame_push_body(FRAME_TASK, site, site ? site->first_address : this_thread.body, this_thread.number);
     if (LIKELY(frame->heard)) {
         (is_new ? POMP_Task_begin : POMP_Task_resume)(site->handle, this_thread.number, token);
     }

@@ -20,7 +20,8 @@ static const struct {
     const char *code;
     size_t length;
     enum zero_flag zero;
-} tests[] = {{"\x84\xc0", 2, ZERO_SET}, {"\x3c\x01", 2, ZERO_CLEAR}, {"\x85\xc0", 2, ZERO_SET}, {"\x83\xf8\x00", 3, ZERO_SET}};
+} tests[] = {
+    {"\x84\xc0", 2, ZERO_SET}, {"\x3c\x01", 2, ZERO_CLEAR}, {"\x85\xc0", 2, ZERO_SET}, {"\x83\xf8\x00", 3, ZERO_SET}};
 
 static size_t operand_length(const unsigned char *modrm)
 {

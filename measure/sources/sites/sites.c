@@ -38,8 +38,8 @@ static struct site *describe(const void *address, const struct site_type *type)
 
 static bool is_same(const struct site *a, const struct site *b)
 {
-    return a->first_address == b->first_address && a->type == b->type && a->real == b->real && a->data == b->data && a->flags == b->flags &&
-           strcmp(a->ctc, b->ctc) == 0;
+    return a->first_address == b->first_address && a->type == b->type && a->real == b->real && a->data == b->data &&
+           a->flags == b->flags && strcmp(a->ctc, b->ctc) == 0;
 }
 
 /* An equal site is there already when it was forgotten, or when another thread was quicker. */

@@ -17,7 +17,7 @@ struct site_type {
     const char *name;                          /* or NULL */
     struct ctc_field fields[SITE_MOST_FIELDS]; /* more keys for the CTC string */
     const char *symbol;                        /* or NULL; the function that `real` is to be */
-    void (*prepare)(struct site *site);        /* or NULL; may set `real`, `data` and `flags` before the site is shared */
+    void (*prepare)(struct site *site); /* or NULL; may set `real`, `data` and `flags` before the site is shared */
 };
 
 struct site {
