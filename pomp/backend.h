@@ -8,6 +8,7 @@ struct pomp_backend {
     const char *name;
     /* Called once, as early in the process as possible, and only for the chosen back end. */
     void (*select)(void);
+    const struct pomp_quick_calls *quick_calls; /* or NULL */
     struct pomp_events events;
 };
 

@@ -14,6 +14,7 @@
 
 static struct pomp_events chosen;
 static struct pomp_events dispatch;
+static const struct pomp_quick_calls *quick_calls;
 static void choose_once(void);
 
 /* An event may come before our constructor has run, so the table starts with functions that make the choice. */
@@ -67,6 +68,7 @@ static bool find_backend(void)
         if (word_is(name, (*backend)->name)) {
             (*backend)->select();
             chosen = (*backend)->events;
+            quick_calls = (*backend)->quick_calls;
             return false;
         }
     }
@@ -137,4 +139,10 @@ int POMP_Is_monitored(enum pomp_event event)
 #undef POMP_EVENT
     }
     return 0;
+}
+
+const struct pomp_quick_calls *POMP_Quick_calls(void)
+{
+    choose_once();
+    return quick_calls;
 }

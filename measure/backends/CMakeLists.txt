@@ -15,6 +15,10 @@ list(JOIN declarations ", " declarations)
 list(JOIN addresses ", " addresses)
 configure_file(registry.c.in registry.c @ONLY)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(quick_calls.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+endif()
+
 # What uses dlopen is built apart for static programs.
 set(loaders ../../pomp/user_library.c papi.c)
 list(FILTER shared_sources EXCLUDE REGEX "/papi\\.c$")

@@ -4,6 +4,7 @@
 #include "measure/backends/constructs.h"
 #include "measure/backends/control.h"
 #include "measure/backends/locks.h"
+#include "measure/backends/quick_calls.h"
 #include "measure/backends/shortcuts.h"
 #include "measure/backends/tasks.h"
 #include "measure/backends/teams.h"
@@ -62,6 +63,7 @@ static void prepare(void)
 
 const struct pomp_backend JOIN(BACKEND, _backend) = {.name = TEXT(BACKEND),
                                                      .select = prepare,
+ .quick_calls = TRACING ? NULL : &profile_quick_calls,
                                                      .events = {
 #define POMP_EVENT(number, name, ...) JOIN(BACKEND, _##name),
 #include "pomp/events.def"

@@ -1,47 +1,60 @@
 #include "measure/sources/functions/guest/calls.h"
 
 #include "measure/sources/functions/guest/frames.h"
+#include "pomp/events.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
 
-_Static_assert(offsetof(struct frame, return_address) == FRAME_RETURN_ADDRESS &&
-                   offsetof(struct frame, rbx) == FRAME_RBX && offsetof(struct frame, body) == FRAME_BODY &&
-                   offsetof(struct probe, body) == PROBE_BODY,
-               "trampolines.S knows these offsets");
+#define CHECK_OFFSET(type, member, offset) _Static_assert(offsetof(struct type, member) == offset, "see calls.h")
+CHECK_OFFSET(frame, return_address, FRAME_RETURN_ADDRESS);
+CHECK_OFFSET(frame, rbx, FRAME_RBX);
+CHECK_OFFSET(frame, body, FRAME_BODY);
+CHECK_OFFSET(frame, slot, FRAME_SLOT);
+CHECK_OFFSET(frame, probe, FRAME_PROBE);
+CHECK_OFFSET(frame, caller, FRAME_CALLER);
+CHECK_OFFSET(frame, next, FRAME_NEXT);
+CHECK_OFFSET(frame, is_tail_call, FRAME_IS_TAIL_CALL);
+CHECK_OFFSET(probe, body, PROBE_BODY);
+CHECK_OFFSET(probe, handle, PROBE_HANDLE);
+CHECK_OFFSET(pomp_quick_calls, enter, QUICK_ENTER);
+CHECK_OFFSET(pomp_quick_calls, exit, QUICK_EXIT);
 _Static_assert(sizeof(struct probe) <= PLAN_PROBE_SIZE, "the planner lays out the probes");
 
 enum { LONGEST_TAIL_CHAIN = 16 };
 
+#pragma weak POMP_Quick_calls
 extern int omp_get_thread_num(void) __attribute__((weak));
 
-/* Both have the slot 0, which fails the test of the fast path. `busy` is the top while an event is being raised. */
-static struct frame unstarted, busy;
-static _Thread_local struct frame *top = &unstarted;
+/* Both have the slot 0, which fails the test of the fast path. The second is the top while an event is being raised. */
+static struct frame unstarted;
+struct frame calls_busy;
+_Thread_local struct frame *calls_top = &unstarted;
+
+struct pomp_quick_calls calls_quick = {trampoline_decline, trampoline_decline};
 
 static pthread_key_t thread_end_key;
-static bool has_thread_end_key, is_exiting;
+static bool has_thread_end_key, asks_for_thread;
 
 /* A signal handler on this thread may look at the top at any instruction. */
 static void set_top(struct frame *frame)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    top = frame;
+    calls_top = frame;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* libomp cannot be asked once it has shut down. */
 static int32_t thread_number(void)
 {
-    return omp_get_thread_num && !is_exiting ? omp_get_thread_num() : 0;
+    return omp_get_thread_num && asks_for_thread ? omp_get_thread_num() : 0;
 }
 
-static void note_exit(void) __attribute__((destructor));
-static void note_exit(void)
+/* libomp cannot be asked once it has shut down. */
+__attribute__((destructor)) static void note_exit(void)
 {
-    is_exiting = true;
+    asks_for_thread = false;
 }
 
 static void open_frame(struct frame *frame, struct probe *probe, const uintptr_t *slot)
@@ -86,9 +99,9 @@ static struct frame *abandon_down_to(struct frame *frame, uintptr_t slot)
 
 static void end_thread(void *root)
 {
-    struct frame *frame = top;
-    set_top(&busy);
-    if (frame != &busy) {
+    struct frame *frame = calls_top;
+    set_top(&calls_busy);
+    if (frame != &calls_busy) {
         abandon_down_to(frame, UINTPTR_MAX - 1);
         frames_release_root(root);
         set_top(&unstarted);
@@ -107,6 +120,9 @@ static struct frame *start_thread(void)
 void calls_start(void)
 {
     has_thread_end_key = pthread_key_create(&thread_end_key, end_thread) == 0;
+    const struct pomp_quick_calls *quick = POMP_Quick_calls ? POMP_Quick_calls() : NULL;
+    calls_quick = quick ? *quick : calls_quick;
+    asks_for_thread = !quick;
 }
 
 /* A handler on a stack of its own may be above the calls that it has interrupted. */
@@ -173,11 +189,11 @@ static struct frame *enter(struct probe *probe, const uintptr_t *slot, struct fr
 struct continuation calls_enter(struct probe *probe, const uintptr_t *slot, uintptr_t rbx)
 {
     struct continuation next = {rbx, probe->body};
-    struct frame *caller = top;
-    if (caller == &busy) {
+    struct frame *caller = calls_top;
+    if (caller == &calls_busy) {
         return next;
     }
-    set_top(&busy);
+    set_top(&calls_busy);
     int saved_errno = errno;
     caller = caller == &unstarted ? start_thread() : caller;
     caller = caller ? enter(probe, slot, caller, &next) : &unstarted;
@@ -189,8 +205,8 @@ struct continuation calls_enter(struct probe *probe, const uintptr_t *slot, uint
 /* A frame that is not open here was abandoned, and has had its exit. */
 void calls_return(struct frame *frame)
 {
-    struct frame *open = top;
-    set_top(&busy);
+    struct frame *open = calls_top;
+    set_top(&calls_busy);
     int saved_errno = errno;
     const struct frame *found = open;
     while (found && found != frame) {

@@ -9,7 +9,15 @@
 #define FRAME_RETURN_ADDRESS 0
 #define FRAME_RBX 8
 #define FRAME_BODY 16
+#define FRAME_SLOT 24
+#define FRAME_PROBE 32
+#define FRAME_CALLER 40
+#define FRAME_NEXT 48
+#define FRAME_IS_TAIL_CALL 68
 #define PROBE_BODY 8
+#define PROBE_HANDLE 16
+#define QUICK_ENTER 0
+#define QUICK_EXIT 8
 
 #ifndef __ASSEMBLER__
 
@@ -42,6 +50,7 @@ struct continuation {
     uintptr_t rbx, body;
 };
 
+/* The trampolines do the commonest case of these two themselves, where the back end takes a quick call. */
 struct continuation calls_enter(struct probe *probe, const uintptr_t *slot, uintptr_t rbx);
 void calls_return(struct frame *frame);
 
@@ -50,6 +59,9 @@ void calls_start(void);
 
 extern void (*const trampolines[LIVE_KINDS][WIDTH_KINDS])(void);
 extern const char trampolines_start[], trampolines_end[];
+
+/* Stands for the quick calls of a back end that has none. */
+void trampoline_decline(void);
 
 /* Goes straight to the probe's body. */
 void trampoline_bypass(void);

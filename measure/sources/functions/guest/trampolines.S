@@ -119,13 +119,92 @@
     .cfi_def_cfa_offset 8
 .endm
 
+.macro rbx_is_in_frame
+    .cfi_escape 0x10, 3, 2, 0x73, FRAME_RBX
+.endm
+
 /* While the function runs, we have nothing on the stack. libgcc tells frames apart by their CFA, so ours is given
  * an address that no other can have, and the stack pointer gets a rule of its own. */
 .macro unwind_through_frame
     .cfi_def_cfa %rsp, 4
     .cfi_escape 0x16, 7, 2, 0x77, 0                     /* rsp is rsp + 0 */
     .cfi_escape 0x10, 16, 2, 0x73, FRAME_RETURN_ADDRESS /* rip is stored at rbx + this */
-    .cfi_escape 0x10, 3, 2, 0x73, FRAME_RBX             /* and so is rbx */
+    rbx_is_in_frame
+.endm
+
+.macro push_scratch
+    .irp register, rax, rdi, rcx
+    push %\register
+    .cfi_adjust_cfa_offset 8
+    .endr
+    mov calls_top@gottpoff(%rip), %rcx
+.endm
+
+.macro pop_scratch
+    .irp register, rcx, rdi, rax
+    pop %\register
+    .cfi_adjust_cfa_offset -8
+    .endr
+.endm
+
+.macro set_busy
+    lea calls_busy(%rip), %rax
+    mov %rax, %fs:(%rcx)
+.endm
+
+/* The common case of calls_enter: a call below the top one, with a frame at hand, that is no tail call. Goes on
+ * with the frame in rbx; or gives up, at three labels that undo more and more. */
+.macro enter_quickly untouched, busy, framed
+    push_scratch
+    mov %fs:(%rcx), %rdi
+    lea 32(%rsp), %rax
+    cmp FRAME_SLOT(%rdi), %rax
+    jae \untouched
+    set_busy
+    mov FRAME_NEXT(%rdi), %rax
+    test %rax, %rax
+    jz \busy
+    mov %rbx, FRAME_RBX(%rax)
+    mov %rax, %rbx
+    rbx_is_in_frame
+    lea 32(%rsp), %rax
+    mov %rax, FRAME_SLOT(%rbx)
+    mov 32(%rsp), %rax
+    mov %rax, FRAME_RETURN_ADDRESS(%rbx)
+    lea trampolines_start(%rip), %rdi
+    sub %rdi, %rax
+    cmp $trampolines_end - trampolines_start, %rax
+    jb \framed
+    mov PROBE_HANDLE(%r11), %rdi
+    call *calls_quick+QUICK_ENTER(%rip)
+    test %al, %al
+    jz \framed
+    mov %r11, FRAME_PROBE(%rbx)
+    mov PROBE_BODY(%r11), %rax
+    mov %rax, FRAME_BODY(%rbx)
+    movb $0, FRAME_IS_TAIL_CALL(%rbx)
+    mov %rbx, %fs:(%rcx)
+    pop_scratch
+.endm
+
+/* The common case of calls_return: the top call returns, for itself alone. */
+.macro return_quickly untouched, busy
+    push_scratch
+    cmp %fs:(%rcx), %rbx
+    jne \untouched
+    cmpb $0, FRAME_IS_TAIL_CALL(%rbx)
+    jne \untouched
+    set_busy
+    mov FRAME_PROBE(%rbx), %rdi
+    mov PROBE_HANDLE(%rdi), %rdi
+    call *calls_quick+QUICK_EXIT(%rip)
+    test %al, %al
+    jz \busy
+    mov FRAME_CALLER(%rbx), %rax
+    mov FRAME_RBX(%rbx), %rbx
+    .cfi_restore %rbx
+    mov %rax, %fs:(%rcx)
+    pop_scratch
 .endm
 
 /* On entry r11 points to the probe, and its own value is on the stack. */
@@ -136,19 +215,10 @@
     .cfi_startproc
     .cfi_def_cfa_offset 16
     endbr64
-    begin_frame
-    save \entry_count, \name, \size
-    mov %r11, %rdi
-    lea 16(%rbp), %rsi
-    mov %rbx, %rdx
-    call calls_enter
-    restore \entry_count, \name, \size
-    mov %rax, %rbx
-    test %rdx, %rdx
-    .cfi_remember_state
-    jnz 1f
-    end_frame
-    add $8, %rsp
+    enter_quickly 4f, 3f, 2f
+    pop %r11
+    .cfi_def_cfa_offset 8
+7:  add $8, %rsp
     unwind_through_frame
     call *FRAME_BODY(%rbx)
 
@@ -156,6 +226,13 @@
     .cfi_def_cfa %rsp, 8
     .cfi_restore %rsp
     .cfi_offset %rip, -8
+    return_quickly 6f, 5f
+    ret
+
+    .cfi_def_cfa_offset 32
+    rbx_is_in_frame
+5:  mov %rbx, %fs:(%rcx)
+6:  pop_scratch
     push %r11
     .cfi_def_cfa_offset 16
     begin_frame
@@ -168,6 +245,25 @@
     end_frame
     ret
 
+    .cfi_def_cfa_offset 40
+2:  mov FRAME_CALLER(%rbx), %rdi
+    mov FRAME_RBX(%rbx), %rbx
+3:  mov %rdi, %fs:(%rcx)
+4:  pop_scratch
+    begin_frame
+    save \entry_count, \name, \size
+    mov %r11, %rdi
+    lea 16(%rbp), %rsi
+    mov %rbx, %rdx
+    call calls_enter
+    restore \entry_count, \name, \size
+    mov %rax, %rbx
+    test %rdx, %rdx
+    .cfi_remember_state
+    jnz 1f
+    end_frame
+    jmp 7b
+
     /* No register is free for the jump, so its target waits in the red zone. */
 1:  .cfi_restore_state
     mov %rdx, -24(%rbp)
@@ -178,8 +274,8 @@
 .endm
 
     .text
-    .globl trampolines_start, trampolines_end, trampolines, trampoline_bypass
-    .hidden trampolines_start, trampolines_end, trampolines, trampoline_bypass
+    .globl trampolines_start, trampolines_end, trampolines, trampoline_bypass, trampoline_decline
+    .hidden trampolines_start, trampolines_end, trampolines, trampoline_bypass, trampoline_decline
 trampolines_start:
     /* The ABI returns values in two vector registers; LLVM, between its own functions, in four. */
     trampoline pomp_call_xmm, xmm, 16, 8, 4
@@ -202,6 +298,15 @@ trampoline_bypass:
     jmp *-16(%rsp)
     .cfi_endproc
     .size trampoline_bypass, . - trampoline_bypass
+
+    .type trampoline_decline, @function
+trampoline_decline:
+    .cfi_startproc
+    endbr64
+    xor %eax, %eax
+    ret
+    .cfi_endproc
+    .size trampoline_decline, . - trampoline_decline
 
     .section .data.rel.ro, "aw"
     .p2align 3
