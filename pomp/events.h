@@ -43,8 +43,8 @@ enum pomp_event {
 POMP_API int POMP_Is_monitored(enum pomp_event event);
 
 /* Function_enter and Function_exit for trampolines, on x86-64. Each takes a handle in rdi, changes no register but
- * rax and rdi, and returns in al whether it has dealt with the event; if not, the ordinary event must be raised.
- * A back end that offers them makes no use of an event's `thread`. */
+ * rax, rcx, rdx, rsi and rdi, and returns in al whether it has dealt with the event; if not, the ordinary event must be
+ * raised. A back end that offers them makes no use of an event's `thread`. */
 struct pomp_quick_calls {
     void (*enter)(void), (*exit)(void);
 };

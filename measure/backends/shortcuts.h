@@ -56,11 +56,10 @@ INLINE bool count_quickly(enum pomp_kind kind, POMP_handle_t *handle)
     return node != NULL;
 }
 
-INLINE bool open_thin_quickly(enum pomp_kind kind, struct region *region, uint32_t state)
+INLINE bool open_known_thin(struct location *location, enum pomp_kind kind, struct region *region, struct node *node,
+                            uint32_t state)
 {
-    struct location *location = current_location;
-    struct node *node = find_known_node(location, region, kind);
-    if (!node || !node->is_thin || unlikely(node->until_review == 1 || timing_thin_is_due(location))) {
+    if (!node->is_thin || unlikely(node->until_review == 1 || timing_thin_is_due(location))) {
         return false;
     }
     node->until_review--;
@@ -70,10 +69,17 @@ INLINE bool open_thin_quickly(enum pomp_kind kind, struct region *region, uint32
     return true;
 }
 
+INLINE bool open_thin_quickly(enum pomp_kind kind, struct region *region, uint32_t state)
+{
+    struct location *location = current_location;
+    struct node *node = find_known_node(location, region, kind);
+    return node && open_known_thin(location, kind, region, node, state);
+}
+
 INLINE bool is_quick_thin_frame(const struct location *location, POMP_handle_t handle)
 {
     const struct frame *frame = location->top;
-    return frame->region == handle && (frame->state & FRAME_THIN) && !unlikely(timing_thin_is_due(location));
+    return likely(frame->region == handle) && (frame->state & FRAME_THIN) && !unlikely(timing_thin_is_due(location));
 }
 
 INLINE bool close_thin_quickly(POMP_handle_t handle)

@@ -31,10 +31,15 @@ INLINE struct region *region_of(POMP_handle_t *handle)
     return __atomic_load_n(handle, __ATOMIC_ACQUIRE);
 }
 
+INLINE bool can_open_visit(const struct location *location)
+{
+    return !process_is_paused && location->top != location->last_frame;
+}
+
 /* NULL when the slow path is needed. */
 INLINE struct node *find_known_node(const struct location *location, const struct region *region, enum pomp_kind kind)
 {
-    if (unlikely(process_is_paused || location->top == location->last_frame)) {
+    if (unlikely(!can_open_visit(location))) {
         return NULL;
     }
     return tree_find_child(location, region, kind);

@@ -103,6 +103,15 @@ struct trace_log {
     uint16_t *waste;
 };
 
+enum { RECENT_CALLS = 32 };
+
+/* Where a function was last called from, and the node of that call. */
+struct recent_call {
+    _Alignas(32) const struct region *region;
+    const struct node *caller;
+    struct node *node;
+};
+
 enum pending { PENDING_INTERVAL = 1, PENDING_COUNTERS = 2 };
 
 struct location {
@@ -128,6 +137,7 @@ struct location {
     struct thread_counters *counters;
     struct sampler *sampler;
     struct location *next_free;
+    struct recent_call recent_calls[RECENT_CALLS];
 };
 
 /* Never NULL: a thread that has no location, or is inside one of our slow paths, has an empty one in which every

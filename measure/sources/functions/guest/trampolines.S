@@ -132,19 +132,38 @@
     rbx_is_in_frame
 .endm
 
-.macro push_scratch
-    .irp register, rax, rdi, rcx
+.macro push_all registers:vararg
+    .irp register, \registers
     push %\register
     .cfi_adjust_cfa_offset 8
     .endr
-    mov calls_top@gottpoff(%rip), %rcx
 .endm
 
-.macro pop_scratch
-    .irp register, rcx, rdi, rax
+.macro pop_all registers:vararg
+    .irp register, \registers
     pop %\register
     .cfi_adjust_cfa_offset -8
     .endr
+.endm
+
+/* What the quick calls may change. After a function that keeps to the ABI, only its results matter,
+ * for which LLVM also uses rcx. */
+.macro push_scratch live
+    push_all rax, rdx, rcx
+    .if \live
+    push_all rsi, rdi
+    .endif
+.endm
+
+.macro pop_scratch live
+    .if \live
+    pop_all rdi, rsi
+    .endif
+    pop_all rcx, rdx, rax
+.endm
+
+.macro find_top
+    mov calls_top@gottpoff(%rip), %rcx
 .endm
 
 .macro set_busy
@@ -155,11 +174,17 @@
 /* The common case of calls_enter: a call below the top one, with a frame at hand, that is no tail call. Goes on
  * with the frame in rbx; or gives up, at three labels that undo more and more. */
 .macro enter_quickly untouched, busy, framed
-    push_scratch
+    push_scratch 1
+    find_top
     mov %fs:(%rcx), %rdi
-    lea 32(%rsp), %rax
-    cmp FRAME_SLOT(%rdi), %rax
+    lea 48(%rsp), %rsi
+    cmp FRAME_SLOT(%rdi), %rsi
     jae \untouched
+    mov (%rsi), %rdx
+    lea trampolines_start(%rip), %rax
+    sub %rdx, %rax
+    cmp $trampolines_start - trampolines_end, %rax
+    ja \untouched
     set_busy
     mov FRAME_NEXT(%rdi), %rax
     test %rax, %rax
@@ -167,16 +192,11 @@
     mov %rbx, FRAME_RBX(%rax)
     mov %rax, %rbx
     rbx_is_in_frame
-    lea 32(%rsp), %rax
-    mov %rax, FRAME_SLOT(%rbx)
-    mov 32(%rsp), %rax
-    mov %rax, FRAME_RETURN_ADDRESS(%rbx)
-    lea trampolines_start(%rip), %rdi
-    sub %rdi, %rax
-    cmp $trampolines_end - trampolines_start, %rax
-    jb \framed
+    mov %rsi, FRAME_SLOT(%rbx)
+    mov %rdx, FRAME_RETURN_ADDRESS(%rbx)
     mov PROBE_HANDLE(%r11), %rdi
     call *calls_quick+QUICK_ENTER(%rip)
+    find_top
     test %al, %al
     jz \framed
     mov %r11, FRAME_PROBE(%rbx)
@@ -184,12 +204,13 @@
     mov %rax, FRAME_BODY(%rbx)
     movb $0, FRAME_IS_TAIL_CALL(%rbx)
     mov %rbx, %fs:(%rcx)
-    pop_scratch
+    pop_scratch 1
 .endm
 
 /* The common case of calls_return: the top call returns, for itself alone. */
-.macro return_quickly untouched, busy
-    push_scratch
+.macro return_quickly untouched, busy, live
+    push_scratch \live
+    find_top
     cmp %fs:(%rcx), %rbx
     jne \untouched
     cmpb $0, FRAME_IS_TAIL_CALL(%rbx)
@@ -198,13 +219,14 @@
     mov FRAME_PROBE(%rbx), %rdi
     mov PROBE_HANDLE(%rdi), %rdi
     call *calls_quick+QUICK_EXIT(%rip)
+    find_top
     test %al, %al
     jz \busy
     mov FRAME_CALLER(%rbx), %rax
     mov FRAME_RBX(%rbx), %rbx
     .cfi_restore %rbx
     mov %rax, %fs:(%rcx)
-    pop_scratch
+    pop_scratch \live
 .endm
 
 /* On entry r11 points to the probe, and its own value is on the stack. */
@@ -226,13 +248,16 @@
     .cfi_def_cfa %rsp, 8
     .cfi_restore %rsp
     .cfi_offset %rip, -8
-    return_quickly 6f, 5f
+    return_quickly 6f, 5f, (\return_count>4)
     ret
 
-    .cfi_def_cfa_offset 32
+    .cfi_adjust_cfa_offset 24
+    .if \return_count > 4
+    .cfi_adjust_cfa_offset 16
+    .endif
     rbx_is_in_frame
 5:  mov %rbx, %fs:(%rcx)
-6:  pop_scratch
+6:  pop_scratch (\return_count>4)
     push %r11
     .cfi_def_cfa_offset 16
     begin_frame
@@ -245,11 +270,11 @@
     end_frame
     ret
 
-    .cfi_def_cfa_offset 40
+    .cfi_def_cfa_offset 56
 2:  mov FRAME_CALLER(%rbx), %rdi
     mov FRAME_RBX(%rbx), %rbx
 3:  mov %rdi, %fs:(%rcx)
-4:  pop_scratch
+4:  pop_scratch 1
     begin_frame
     save \entry_count, \name, \size
     mov %r11, %rdi

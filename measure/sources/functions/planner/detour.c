@@ -156,7 +156,9 @@ static const char *move_head(struct detour *detour, const struct survey *survey,
         }
         is_reached = !is_call && goes_on(&next);
     }
-    if (is_reached && !emit_branch(detour, OPCODE_JUMP, next.end)) {
+    if (detour->patch.body == here(detour)) {
+        detour->patch.body = next.end;
+    } else if (is_reached && !emit_branch(detour, OPCODE_JUMP, next.end)) {
         return CANNOT_MOVE;
     }
     return lead_to_stub(detour, binary, start, next.end);
