@@ -1,6 +1,6 @@
 #include "opari-lite/instrument.h"
 
-#include "opari-lite/source/unit.h"
+#include "opari-lite/c/c.h"
 
 struct instrument_options instrument_defaults(const char *file_name)
 {
@@ -17,7 +17,7 @@ enum instrument_result instrument(const char *text, size_t length, const struct 
     if (options->language == LANGUAGE_FORTRAN) {
         unit_warn(&unit, 0, "Fortran is not instrumented");
     } else {
-        unit_warn(&unit, 0, "C and C++ are not instrumented");
+        result = c_instrument(&unit);
     }
     if (result == INSTRUMENT_CHANGED) {
         edits_apply(unit.edits, text, length, output);

@@ -218,6 +218,37 @@ void directive_free(struct directive *directive)
     g_free(directive);
 }
 
+void directive_append_name(const struct directive *directive, GString *output)
+{
+    for (int i = 0; i < directive->leaf_count; i++) {
+        g_string_append_printf(output, i ? " %s" : "%s", construct_spelling(directive->leaves[i], directive->language));
+    }
+}
+
+void clause_append(const struct clause *clause, GString *output)
+{
+    g_string_append_printf(output, " %s", clause->name);
+    if (clause->arguments) {
+        g_string_append_printf(output, "(%s)", clause->arguments);
+    }
+}
+
+void directive_respell(struct directive *directive, const char *omitted)
+{
+    GString *text = g_string_new(NULL);
+    directive_append_name(directive, text);
+    if (directive->argument) {
+        g_string_append_printf(text, "(%s)", directive->argument);
+    }
+    for (size_t i = 0; i < directive->clause_count; i++) {
+        if (g_strcmp0(directive->clauses[i].name, omitted) != 0) {
+            clause_append(&directive->clauses[i], text);
+        }
+    }
+    g_free(directive->text);
+    directive->text = g_string_free(text, FALSE);
+}
+
 enum association directive_association(const struct directive *directive)
 {
     enum construct innermost = directive->leaves[directive->leaf_count - 1];

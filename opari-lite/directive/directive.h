@@ -67,6 +67,15 @@ struct directive {
 struct directive *directive_parse(const char *text, enum source_language language);
 void directive_free(struct directive *directive);
 
+/* Appends the names of its constructs. */
+void directive_append_name(const struct directive *directive, GString *output);
+
+/* Appends a blank and the clause. */
+void clause_append(const struct clause *clause, GString *output);
+
+/* Writes its text anew from what was parsed, without the clauses named `omitted`, which may be NULL. */
+void directive_respell(struct directive *directive, const char *omitted);
+
 enum association directive_association(const struct directive *directive);
 bool directive_has_leaf(const struct directive *directive, enum construct construct);
 bool directive_has_trait(const struct directive *directive, unsigned trait);

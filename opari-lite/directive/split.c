@@ -110,10 +110,7 @@ const char *split_chunk(const struct directive *directive)
 
 static void add(struct split_part *part, const struct clause *clause)
 {
-    g_string_append_printf(part->clauses, " %s", clause->name);
-    if (clause->arguments) {
-        g_string_append_printf(part->clauses, "(%s)", clause->arguments);
-    }
+    clause_append(clause, part->clauses);
 }
 
 static void pass_variable(const struct splitter *splitter, const char *name)

@@ -127,9 +127,7 @@ static void plan_whole(struct plan *plan, const struct planner *planner)
 {
     const struct directive *directive = planner->directive;
     GString *name = g_string_new(NULL);
-    for (int i = 0; i < directive->leaf_count; i++) {
-        g_string_append_printf(name, i ? " %s" : "%s", construct_spelling(directive->leaves[i], directive->language));
-    }
+    directive_append_name(directive, name);
     plan->part_count = 1;
     plan->parts[0] = (struct part){.construct = directive->leaves[0],
                                    .name = g_string_free(name, FALSE),
@@ -148,12 +146,17 @@ static void lower_generic_loop(const struct planner *planner, struct split_part 
     }
 }
 
+bool expression_may_have_effects(const char *expression)
+{
+    return g_regex_match_simple("\\+\\+|--|=|\\b(?!sizeof)\\w+\\s*\\(", expression, G_REGEX_RAW, 0);
+}
+
 /* Clang evaluates the chunk size of a combined construct once, and that of a loop alone on each thread. */
 static const char *chunk_to_hoist(const struct planner *planner)
 {
     const char *chunk = split_chunk(planner->directive);
-    bool has_effects = chunk && g_regex_match_simple("\\+\\+|--|=|\\b(?!sizeof)\\w+\\s*\\(", chunk, G_REGEX_RAW, 0);
-    return has_effects && planner->unit->options->compiler == COMPILER_CLANG ? chunk : NULL;
+    return chunk && planner->unit->options->compiler == COMPILER_CLANG && expression_may_have_effects(chunk) ? chunk
+                                                                                                             : NULL;
 }
 
 static void plan_split(struct plan *plan, const struct planner *planner)
@@ -203,7 +206,7 @@ static bool has_inner_events(const struct plan *plan)
 void plan_construct(struct plan *plan, struct unit *unit, const struct directive *directive,
                     const struct construct_facts *facts)
 {
-    struct planner planner = {unit, directive, facts, .whole = !split_is_possible(directive)};
+    struct planner planner = {unit, directive, facts, .whole = facts->keep_whole || !split_is_possible(directive)};
     *plan = (struct plan){0};
     if (!planner.whole) {
         plan_split(plan, &planner);

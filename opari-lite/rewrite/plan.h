@@ -19,6 +19,7 @@ struct construct_facts {
     bool in_parallel;                 /* the construct directly around it is `parallel` */
     bool ends_team;                   /* it is the last statement of that `parallel`, and no thread can be using another
                                          thread's private variables, which end before the join */
+    bool keep_whole;                  /* a combined construct must not be split */
     bool long_iterations;             /* the emitter can put events into the loop's body, and they would not slow it */
     struct split_variables variables; /* names that the emitter would declare, if the plan has expressions for them */
 };
@@ -55,5 +56,7 @@ void plan_construct(struct plan *plan, struct unit *unit, const struct directive
 void plan_clear(struct plan *plan);
 
 bool plan_has_events(const struct plan *plan);
+
+bool expression_may_have_effects(const char *expression);
 
 #endif

@@ -1,0 +1,57 @@
+#include "opari-lite/c/c.h"
+
+#include "opari-lite/c/device.h"
+#include "opari-lite/c/emitters.h"
+
+static bool is_executable(const struct site *site)
+{
+    return !site->directive->is_end && directive_association(site->directive) != ASSOCIATION_DECLARATIVE;
+}
+
+static void mark_users_of_handles(GPtrArray *sites)
+{
+    for (guint i = sites->len; i-- > 0;) {
+        const struct site *site = sites->pdata[i];
+        if (site->parent && (site->uses_handles || !site->silent)) {
+            site->parent->uses_handles = true;
+        }
+    }
+}
+
+static bool raises_events(const struct writer *writer)
+{
+    return memchr(writer->used, true, sizeof writer->used) != NULL;
+}
+
+enum instrument_result c_instrument(struct unit *unit)
+{
+    g_autoptr(GPtrArray) sites = sites_new();
+    if (!sites_scan(unit, sites)) {
+        return INSTRUMENT_REFUSED;
+    }
+    silence_device_code(unit, sites);
+    tie_unfollowable_tasks(unit, sites);
+    mark_users_of_handles(sites);
+    g_autoptr(GHashTable) partners = pair_user_regions(unit, sites);
+
+    struct writer writer;
+    writer_init(&writer, unit);
+    bool has_controls = false;
+    for (guint i = 0; i < sites->len; i++) {
+        struct site *site = sites->pdata[i];
+        if (site->routine && !site->silent) {
+            emit_routine_call(&writer, site);
+        } else if (site_is_control(site)) {
+            has_controls = true;
+            emit_control(&writer, site, partners);
+        } else if (site->directive && is_executable(site)) {
+            emit_construct(&writer, site);
+        }
+    }
+    bool changed = has_controls || raises_events(&writer);
+    if (changed) {
+        writer_declare(&writer);
+    }
+    writer_clear(&writer);
+    return changed ? INSTRUMENT_CHANGED : INSTRUMENT_UNCHANGED;
+}

@@ -1,0 +1,178 @@
+#include "opari-lite/c/device.h"
+
+struct range {
+    size_t start, end;
+};
+
+struct search {
+    struct unit *unit;
+    GArray *ranges;        /* of device code found so far */
+    GHashTable *functions; /* name -> array of the ranges of its bodies, while they are not known as device code */
+};
+
+static void add_range(GArray *ranges, size_t start, size_t end)
+{
+    struct range range = {start, end};
+    g_array_append_val(ranges, range);
+}
+
+static char *word_of(const struct unit *unit, struct token token)
+{
+    return g_strndup(unit->text + token.start, token.end - token.start);
+}
+
+static void add_function(struct search *search, struct token name, size_t start, size_t end)
+{
+    g_autofree char *word = word_of(search->unit, name);
+    GArray *bodies = g_hash_table_lookup(search->functions, word);
+    if (!bodies) {
+        bodies = g_array_new(FALSE, FALSE, sizeof(struct range));
+        g_hash_table_insert(search->functions, g_steal_pointer(&word), bodies);
+    }
+    add_range(bodies, start, end);
+}
+
+/* Outside functions, a brace after `name(...)` opens a body; any other opens a scope that may hold more functions. */
+static void index_functions(struct search *search)
+{
+    static const char *const not_names[] = {"__attribute__", "decltype", "alignas",    "_Alignas", "__typeof__",
+                                            "typeof",        "sizeof",   "__declspec", "requires", NULL};
+    struct lexer lexer = {search->unit, 0, true};
+    struct token name = {0};
+    struct token previous = {0};
+    for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END; previous = token) {
+        if (token.kind == '(') {
+            if (!name.kind && previous.kind == TOKEN_WORD && !token_is_one_of(search->unit, previous, not_names)) {
+                name = previous;
+            }
+            token = lexer_close(&lexer);
+        } else if (token.kind == '{' && name.kind) {
+            add_function(search, name, token.start, lexer_close(&lexer).end);
+            struct lexer ahead = lexer;
+            int next = lexer_next(&ahead).kind;
+            bool was_initialiser = next == ',' || next == '{';
+            name.kind = was_initialiser ? name.kind : 0;
+        } else if (token.kind == ';' || token.kind == '}') {
+            name.kind = 0;
+        }
+    }
+}
+
+static void reach(struct search *search, const char *name)
+{
+    GArray *bodies = g_hash_table_lookup(search->functions, name);
+    if (bodies) {
+        g_array_append_vals(search->ranges, bodies->data, bodies->len);
+        g_hash_table_remove(search->functions, name);
+    }
+}
+
+static void reach_callees(struct search *search, struct range range)
+{
+    struct lexer lexer = {search->unit, range.start, true};
+    struct token previous = {0};
+    for (struct token token; (token = lexer_next(&lexer)).start < range.end; previous = token) {
+        if (previous.kind == TOKEN_WORD && (token.kind == '(' || token.kind == '<')) {
+            g_autofree char *name = word_of(search->unit, previous);
+            reach(search, name);
+        }
+    }
+}
+
+static bool lists_names(const struct directive *directive)
+{
+    return directive->leaves[0] == CONSTRUCT_DECLARE_TARGET && !directive->is_end &&
+           (directive->argument || directive->clause_count);
+}
+
+/* 1 if the directive opens a stretch of device code, -1 if it closes one. `variants` holds that answer for each
+ * `begin declare variant` that is open. */
+static int device_nesting(const struct directive *directive, GByteArray *variants)
+{
+    switch (directive->leaves[0]) {
+    case CONSTRUCT_BEGIN_DECLARE_TARGET:
+    case CONSTRUCT_DECLARE_TARGET:
+        return directive->is_end ? -1 : !lists_names(directive);
+    case CONSTRUCT_BEGIN_DECLARE_VARIANT: {
+        guint8 opens = g_regex_match_simple("nohost|gpu|nvptx|amdgcn", directive->text, G_REGEX_RAW, 0);
+        g_byte_array_append(variants, &opens, 1);
+        return opens;
+    }
+    case CONSTRUCT_DECLARE_VARIANT:
+        if (directive->is_end && variants->len) {
+            int opened = variants->data[variants->len - 1];
+            g_byte_array_set_size(variants, variants->len - 1);
+            return -opened;
+        }
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+static void find_roots(struct search *search, GPtrArray *sites, GString *names)
+{
+    g_autoptr(GByteArray) variants = g_byte_array_new();
+    size_t start = 0;
+    long depth = 0;
+    for (guint i = 0; i < sites->len; i++) {
+        const struct site *site = sites->pdata[i];
+        if (!site->directive) {
+            continue;
+        }
+        int nesting = device_nesting(site->directive, variants);
+        start = depth ? start : site->start;
+        if (depth == 1 && nesting < 0) {
+            add_range(search->ranges, start, site->end);
+        }
+        depth = MAX(depth + nesting, 0);
+        if (site->directive->leaves[0] == CONSTRUCT_TARGET && !site->sealed) {
+            add_range(search->ranges, site->head_end, site->end);
+        } else if (lists_names(site->directive)) {
+            g_string_append_printf(names, " %s", site->directive->text);
+        }
+    }
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct range *a = left;
+    const struct range *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static void silence_ranges(GArray *ranges, GPtrArray *sites)
+{
+    g_array_sort(ranges, by_start);
+    const struct range *list = (const void *)ranges->data;
+    size_t covered = 0;
+    for (guint i = 0, next = 0; i < sites->len; i++) {
+        struct site *site = sites->pdata[i];
+        for (; next < ranges->len && list[next].start <= site->start; next++) {
+            covered = MAX(covered, list[next].end);
+        }
+        site->silent = site->silent || site->start < covered;
+    }
+}
+
+void silence_device_code(struct unit *unit, GPtrArray *sites)
+{
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(struct range));
+    g_autoptr(GHashTable) functions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(GString) names = g_string_new(NULL);
+    struct search search = {unit, ranges, functions};
+    find_roots(&search, sites, names);
+    if (!ranges->len && !names->len) {
+        return;
+    }
+    index_functions(&search);
+    g_auto(GStrv) listed = g_strsplit_set(names->str, " ,:()<>", -1);
+    for (char **name = listed; *name; name++) {
+        reach(&search, *name);
+    }
+    for (guint i = 0; i < ranges->len; i++) {
+        reach_callees(&search, g_array_index(ranges, struct range, i));
+    }
+    silence_ranges(ranges, sites);
+}

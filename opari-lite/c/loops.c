@@ -1,0 +1,207 @@
+#include "opari-lite/c/loops.h"
+
+/* The offsets that divide `for (init; test; step)`. */
+struct header {
+    struct token counter;
+    size_t first_start, first_end, step_start, step_end, end;
+};
+
+static bool read_header(struct unit *unit, const struct site *site, struct header *header)
+{
+    struct lexer lexer = {unit, site->head_end, false};
+    if (!token_is(unit, lexer_next(&lexer), "for") || lexer_next(&lexer).kind != '(') {
+        return false;
+    }
+    struct token previous = {0};
+    struct token token;
+    for (; (token = lexer_next(&lexer)).kind != TOKEN_END && token_nesting(token) >= 0; previous = token) {
+        if (token_nesting(token) > 0) {
+            lexer_close(&lexer);
+        } else if (token.kind == '=' && !header->first_start && !header->first_end) {
+            header->counter = previous;
+            header->first_start = token.end;
+        } else if (token.kind == ';' && !header->first_end) {
+            header->first_end = token.start;
+        } else if (token.kind == ';') {
+            header->step_start = token.end;
+        }
+    }
+    header->step_end = token.start;
+    header->end = token.end;
+    return token.kind == ')' && token.end < site->end;
+}
+
+/* The size of the step, with either sign: what is assigned or added, with 0 in place of the counter. */
+static char *read_step(struct unit *unit, const struct header *header, const char *counter)
+{
+    struct lexer lexer = {unit, header->step_start, true};
+    struct token token;
+    do {
+        token = lexer_next(&lexer);
+    } while (token.start < header->step_end && token.kind != '=');
+    if (token.start >= header->step_end) {
+        return g_strdup("1");
+    }
+    GString *step = g_string_new(NULL);
+    for (struct token previous = token; (token = lexer_next(&lexer)).start < header->step_end; previous = token) {
+        bool is_member = previous.kind == '.' || previous.kind == TOKEN_ARROW || previous.kind == TOKEN_SCOPE;
+        g_string_append(step, token.start > previous.end ? " " : "");
+        if (token_is(unit, token, counter) && !is_member) {
+            g_string_append_c(step, '0');
+        } else {
+            g_string_append_len(step, unit->text + token.start, (gssize)(token.end - token.start));
+        }
+    }
+    return g_string_free(step, FALSE);
+}
+
+static bool joins_loops(const struct directive *directive, const char *name)
+{
+    const struct clause *clause = directive_clause(directive, name);
+    return clause && clause->arguments && strcmp(clause->arguments, "1") != 0;
+}
+
+struct loop loop_read(struct unit *unit, const struct site *site)
+{
+    const struct directive *directive = site->directive;
+    struct header header = {0};
+    if (directive_association(directive) != ASSOCIATION_LOOP || directive_has_trait(directive, TRAIT_SEALED) ||
+        site->scan || joins_loops(directive, "collapse") || joins_loops(directive, "ordered") ||
+        !read_header(unit, site, &header)) {
+        return (struct loop){0};
+    }
+    struct loop loop = {.body = header.end};
+    if (header.counter.kind == TOKEN_WORD && header.step_start) {
+        loop.counter = tokens_text(unit, header.counter.start, header.counter.end);
+        loop.first = tokens_text(unit, header.first_start, header.first_end);
+        loop.step = read_step(unit, &header, loop.counter);
+    }
+    return loop;
+}
+
+void loop_clear(struct loop *loop)
+{
+    g_free(loop->counter);
+    g_free(loop->first);
+    g_free(loop->step);
+}
+
+bool loop_has_chunks(struct unit *unit, const struct site *site, const struct loop *loop)
+{
+    if (!levels_allow(&unit->options->levels, POMP_EVENT_Loop_chunk_begin)) {
+        return false;
+    }
+    if (!loop->counter) {
+        unit_warn(unit, site->start,
+                  "this loop has no chunk or iteration events: they need one loop with a counter, and no simd or scan");
+    }
+    return loop->counter != NULL;
+}
+
+/* Where the size is not known, consecutive chunks of one thread look like one. */
+static const char *chunk_size(const struct directive *directive)
+{
+    const struct clause *schedule = directive_clause(directive, "schedule");
+    const char *chunk = split_chunk(directive);
+    if (!schedule || !schedule->arguments || strstr(schedule->arguments, "guided")) {
+        return "0";
+    }
+    if (!chunk) {
+        return strstr(schedule->arguments, "dynamic") ? "1" : "0";
+    }
+    return expression_may_have_effects(chunk) ? "0" : chunk;
+}
+
+void write_chunk_variables(struct writer *writer, const struct site *site, int region)
+{
+    write_code(writer, "long pomp_next_%d = -1, pomp_size_%d = (long)(%s); ", region, region,
+               chunk_size(site->directive));
+}
+
+void write_last_chunk_end(struct writer *writer, int region)
+{
+    write_code(writer, "if (pomp_next_%d >= 0) { ", region);
+    write_event(writer, POMP_EVENT_Loop_chunk_end, (struct call){.region = region});
+    write_code(writer, "} ");
+}
+
+/* Ends the open edit at the head of the body. Inside `do ... while (0)`, `continue` still reaches the closing event. */
+static void wrap_body(struct writer *writer, const struct site *site, const struct loop *loop, enum pomp_event closing,
+                      int region)
+{
+    write_code(writer, "do ");
+    writer_replace(writer, loop->body, loop->body);
+    writer_begin(writer, site->end);
+    write_code(writer, "while (0); ");
+    if (closing != POMP_EVENT_None) {
+        write_event(writer, closing, (struct call){.region = region});
+    }
+    write_code(writer, "}");
+    writer_close(writer, site->end);
+}
+
+void emit_iterations(struct writer *writer, const struct site *site, const struct loop *loop, int region)
+{
+    g_autofree char *index = g_strdup_printf("pomp_index_%d", region);
+    g_autofree char *next = g_strdup_printf("pomp_next_%d", region);
+    g_autofree char *size = g_strdup_printf("pomp_size_%d", region);
+    g_autofree char *last = g_strdup_printf("%s ? %s + %s - 1 : -1", size, index, size);
+    g_autofree char *first = g_strdup_printf("(__typeof__(%s))(%s)", loop->counter, loop->first);
+    struct call call = {.region = region, .first = index, .second = last};
+    writer_begin(writer, loop->body);
+    write_code(writer, "{ long %s = (long)(%s < %s ? %s - %s : %s - %s) / __builtin_labs((long)(%s)); ", index,
+               loop->counter, first, first, loop->counter, loop->counter, first, loop->step);
+    write_code(writer, "if (%s != %s || (%s && %s %% %s == 0)) { ", index, next, size, index, size);
+    write_last_chunk_end(writer, region);
+    write_event(writer, POMP_EVENT_Loop_chunk_begin, call);
+    write_code(writer, "} %s = %s + 1; ", next, index);
+    bool iterations = levels_allow(&writer->unit->options->levels, POMP_EVENT_Loop_iter_begin);
+    if (iterations) {
+        write_event(writer, POMP_EVENT_Loop_iter_begin, call);
+    }
+    wrap_body(writer, site, loop, iterations ? POMP_EVENT_Loop_iter_end : POMP_EVENT_None, region);
+}
+
+void emit_task_pieces(struct writer *writer, const struct site *site, const struct loop *loop, int region)
+{
+    writer_begin(writer, loop->body);
+    write_code(writer, "{ ");
+    if (site->cancelled) {
+        write_cleanup(writer, POMP_EVENT_Task_suspend, region);
+    }
+    write_event(writer, POMP_EVENT_Task_resume, (struct call){.region = region, .first = "0"});
+    wrap_body(writer, site, loop, site->cancelled ? POMP_EVENT_None : POMP_EVENT_Task_suspend, region);
+}
+
+void emit_scan_events(struct writer *writer, const struct site *site, const struct plan *plan, const int *regions)
+{
+    struct header header = {0};
+    if (!read_header(writer->unit, site, &header)) {
+        return;
+    }
+    struct lexer lexer = {writer->unit, header.end, false};
+    struct token brace = lexer_next(&lexer);
+    if (brace.kind != '{' || writer->unit->text[site->end - 1] != '}' || site->scan->end >= site->end) {
+        return;
+    }
+    bool inclusive = directive_clause(site->scan->directive, "inclusive");
+    size_t input_start = inclusive ? brace.end : site->scan->end;
+    size_t scan_end = inclusive ? site->end - 1 : site->scan->start;
+    struct call team = {.region = regions[0]};
+    struct call loop = {.region = regions[1], .ctc = plan->parts[1].ctc};
+    g_string_append_printf(writer->declarations, "static __thread long pomp_steps_%d;\n", team.region);
+
+    writer_begin(writer, input_start);
+    write_code(writer, "if (!pomp_steps_%d++) { ", team.region);
+    write_steps(writer, &plan->parts[0].begin, team);
+    write_steps(writer, &plan->parts[1].before, loop);
+    write_code(writer, "}");
+    writer_replace(writer, input_start, input_start);
+
+    writer_begin(writer, scan_end);
+    write_code(writer, "if (!--pomp_steps_%d) { ", team.region);
+    write_steps(writer, &plan->parts[1].after, loop);
+    write_steps(writer, &plan->parts[0].end, team);
+    write_code(writer, "}");
+    writer_close(writer, scan_end);
+}

@@ -1,0 +1,32 @@
+/* Events inside the body of a construct's loop. One thread at a time for each unit. */
+#ifndef OPARI_C_LOOPS_H
+#define OPARI_C_LOOPS_H
+
+#include "opari-lite/c/sites.h"
+#include "opari-lite/c/writer.h"
+
+struct loop {
+    size_t body;                  /* where the header ends; 0 if nothing may be put around the body */
+    char *counter, *first, *step; /* expressions; NULL where the header has another form */
+};
+
+/* The caller clears the result. */
+struct loop loop_read(struct unit *unit, const struct site *site);
+void loop_clear(struct loop *loop);
+
+/* Whether the levels ask for chunk events, and this loop can have them. Warns if it cannot. */
+bool loop_has_chunks(struct unit *unit, const struct site *site, const struct loop *loop);
+
+/* Into the open edit: the variables that go ahead of the loop, and what follows it. */
+void write_chunk_variables(struct writer *writer, const struct site *site, int region);
+void write_last_chunk_end(struct writer *writer, int region);
+
+/* Edits of their own, to be made after those of the construct. */
+void emit_iterations(struct writer *writer, const struct site *site, const struct loop *loop, int region);
+void emit_task_pieces(struct writer *writer, const struct site *site, const struct loop *loop, int region);
+
+/* Clang computes a wrong scan in a loop that is split from its `parallel`. It runs the two halves of the body as two
+ * passes over the same iterations, so the plan's events go at each thread's first and last step. */
+void emit_scan_events(struct writer *writer, const struct site *site, const struct plan *plan, const int *regions);
+
+#endif

@@ -1,0 +1,55 @@
+/* The places in a C or C++ unit that may get events: directives with their statements, and calls of OpenMP routines.
+ * The array that the scanner fills owns them; one thread at a time for each unit. */
+#ifndef OPARI_C_SITES_H
+#define OPARI_C_SITES_H
+
+#include "opari-lite/c/lexer.h"
+#include "opari-lite/rewrite/events.h"
+
+/* Things counted in the tokens of a site. */
+struct tally {
+    size_t loops, calls, call_statements, addresses, lambdas, directives;
+};
+
+struct site {
+    struct directive *directive;   /* NULL for a call */
+    const struct routine *routine; /* NULL for a directive */
+    struct site *parent;           /* the construct directly around it */
+    size_t start;
+    size_t head_end; /* of the directive; of a call, its opening parenthesis */
+    size_t end;      /* of its statement, or of the call */
+    struct tally tally;
+
+    bool is_attribute;
+    bool sealed;       /* inside a sealed construct */
+    bool silent;       /* sealed, under `noinstrument`, or in code for a device */
+    const char *fault; /* why its end cannot be trusted, or NULL */
+    bool cancelled;    /* as in struct construct_facts */
+    const struct site *scan;
+
+    /* Its surroundings. */
+    bool is_substatement; /* it stands where exactly one statement must, as after `else` */
+    bool opens_block;     /* it stands directly after `{` */
+    size_t closing_brace; /* the end of a `}` that follows it directly, or 0 */
+
+    /* Its own statement, without the constructs inside. */
+    bool braced;
+    bool has_words;
+    bool may_own_storage; /* it may declare more than scalars */
+
+    /* Set while emitting. */
+    bool uses_handles;
+    bool made_tied;
+    int region;
+};
+
+/* Fills an array made with sites_new, in the order of the text. False after a warning that nesting is too deep. */
+GPtrArray *sites_new(void);
+bool sites_scan(struct unit *unit, GPtrArray *sites);
+
+static inline bool site_is(const struct site *site, enum construct construct)
+{
+    return site && site->directive && site->directive->leaf_count == 1 && site->directive->leaves[0] == construct;
+}
+
+#endif

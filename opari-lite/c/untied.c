@@ -1,0 +1,48 @@
+#include "opari-lite/c/emitters.h"
+
+static bool is_untied(const struct unit *unit, const struct site *site)
+{
+    return unit->options->compiler == COMPILER_CLANG && site_is(site, CONSTRUCT_TASK) && !site->silent &&
+           !site->fault && !site->made_tied && directive_clause(site->directive, "untied") &&
+           levels_allow(&unit->options->levels, POMP_EVENT_Task_begin);
+}
+
+static bool has_own_function(const struct site *site)
+{
+    const struct directive *directive = site->directive;
+    return directive_has_leaf(directive, CONSTRUCT_TASK) || directive_has_leaf(directive, CONSTRUCT_TASKLOOP) ||
+           directive_has_leaf(directive, CONSTRUCT_PARALLEL) || directive_has_leaf(directive, CONSTRUCT_TARGET);
+}
+
+/* Events can follow the task only where nothing else is open, and where the task's token is in scope. */
+static bool can_follow(const struct site *site, const struct site *task)
+{
+    bool plain_wait = site_is(site, CONSTRUCT_TASKWAIT) && !site->directive->clause_count;
+    return site->parent == task && !site->silent && !site->fault && !task->tally.lambdas && !task->cancelled &&
+           (plain_wait || site_is(site, CONSTRUCT_TASK) || site_is(site, CONSTRUCT_TASKYIELD));
+}
+
+/* `untied` only permits a move, so leaving it out keeps the program's meaning. */
+void tie_unfollowable_tasks(const struct unit *unit, GPtrArray *sites)
+{
+    for (guint i = 0; i < sites->len && unit->options->compiler == COMPILER_CLANG; i++) {
+        const struct site *site = sites->pdata[i];
+        if (!site->directive ||
+            !(directive_has_trait(site->directive, TRAIT_SWITCH) || site_is(site, CONSTRUCT_INST_BEGIN))) {
+            continue;
+        }
+        struct site *task = site->parent;
+        while (task && !has_own_function(task)) {
+            task = task->parent;
+        }
+        if (is_untied(unit, task) && !can_follow(site, task)) {
+            task->made_tied = true;
+            directive_respell(task->directive, "untied");
+        }
+    }
+}
+
+bool site_moves_its_task(const struct unit *unit, const struct site *site)
+{
+    return directive_has_trait(site->directive, TRAIT_SWITCH) && is_untied(unit, site->parent);
+}

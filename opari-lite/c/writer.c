@@ -1,0 +1,279 @@
+#include "opari-lite/c/writer.h"
+
+#include <string.h>
+
+enum { MOST_ARGUMENTS = 7, WIDEST_INDENT = 200, HANDLES_PER_CACHE_LINE = 8 };
+
+/* In a value: $r the region's number, $t the thread's, $c the CTC string, $1 and $2 the call's own expressions. */
+struct argument {
+    const char *type, *value;
+};
+
+/* clang-format off */
+#define OPEN   {"void **", "&pomp_handles[$r]"}, {"int", "$t"}
+#define LATER  {"void *", "pomp_handles[$r]"}, {"int", "$t"}
+#define CTC    {"const char *", "$c"}
+#define ZERO   {"long", "0"}
+#define LOCK   {"const void *", "$1"}
+static const struct argument signatures[][MOST_ARGUMENTS + 1] = {
+    [SIGNATURE_OPEN]       = {OPEN, CTC},
+    [SIGNATURE_LATER]      = {LATER},
+    [SIGNATURE_PARALLEL]   = {OPEN, {"int", "$1"}, {"int", "1"}, CTC},
+    [SIGNATURE_TEAM]       = {LATER, {"unsigned long *", "&pomp_token_$r"}},
+    [SIGNATURE_MEMBER]     = {LATER, {"unsigned long", "pomp_token_$r"}, {"int", "pomp_team_size()"}},
+    [SIGNATURE_LOOP]       = {OPEN, ZERO, ZERO, ZERO, ZERO, CTC},
+    [SIGNATURE_CHUNK]      = {LATER, {"long", "$1"}, {"long", "$2"}},
+    [SIGNATURE_ITERATION]  = {LATER, {"long", "$1"}},
+    [SIGNATURE_CREATE]     = {OPEN, {"unsigned long *", "&pomp_token_$r"}, CTC},
+    [SIGNATURE_TASK]       = {LATER, {"unsigned long", "$1"}},
+    [SIGNATURE_LOCK_OPEN]  = {OPEN, LOCK, CTC},
+    [SIGNATURE_LOCK_LATER] = {LATER, LOCK},
+    [SIGNATURE_LOCK_TEST]  = {OPEN, LOCK, {"int", "$2"}, CTC},
+    [SIGNATURE_SETTER]     = {OPEN, {"int", "$1"}, CTC},
+};
+/* clang-format on */
+
+void writer_init(struct writer *writer, struct unit *unit)
+{
+    *writer = (struct writer){.unit = unit, .text = g_string_new(NULL), .declarations = g_string_new(NULL)};
+}
+
+void writer_clear(struct writer *writer)
+{
+    g_string_free(writer->text, TRUE);
+    g_string_free(writer->declarations, TRUE);
+}
+
+void writer_begin(struct writer *writer, size_t offset)
+{
+    g_string_truncate(writer->text, 0);
+    writer->place = line_map_locate(writer->unit->lines, offset);
+    writer->in_code = false;
+    writer->at_line_start = offset == 0 || writer->unit->text[offset - 1] == '\n';
+}
+
+static void start_line(struct writer *writer, struct location location)
+{
+    if (writer->text->len || !writer->at_line_start) {
+        g_string_append_c(writer->text, '\n');
+    }
+    location_append_marker(writer->text, location, writer->unit->options->preprocessed);
+    writer->in_code = false;
+}
+
+/* Generated code counts as a system header's, so that no warning option of the user's applies to it. */
+static void start_code(struct writer *writer)
+{
+    if (!writer->in_code) {
+        start_line(writer, (struct location){writer->place.file, writer->place.line, true});
+        writer->in_code = true;
+    }
+}
+
+/* Makes the user's text go on at the line and column of `offset`. */
+static void resume(struct writer *writer, size_t offset)
+{
+    if (!writer->text->len) {
+        return;
+    }
+    const char *text = writer->unit->text;
+    start_line(writer, line_map_locate(writer->unit->lines, offset));
+    if (text[offset] != '\n' && text[offset] != '\r') {
+        for (size_t width = 0; width < MIN(offset, WIDEST_INDENT) && text[offset - width - 1] != '\n'; width++) {
+            g_string_append_c(writer->text, ' ');
+        }
+    }
+}
+
+void writer_replace(struct writer *writer, size_t start, size_t end)
+{
+    if (!writer->text->len && line_map_locate(writer->unit->lines, end).line != writer->place.line) {
+        g_string_append_c(writer->text, ' ');
+    }
+    resume(writer, end);
+    edits_replace(writer->unit->edits, start, end, writer->text->str);
+}
+
+void writer_close(struct writer *writer, size_t offset)
+{
+    if (writer->text->len) {
+        resume(writer, offset);
+        edits_close(writer->unit->edits, offset, writer->text->str);
+    }
+}
+
+void write_code(struct writer *writer, const char *format, ...)
+{
+    start_code(writer);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(writer->text, format, arguments);
+    va_end(arguments);
+}
+
+void write_pragma(struct writer *writer, const char *directive)
+{
+    start_line(writer, writer->place);
+    g_string_append_printf(writer->text, "#pragma omp %s", directive);
+}
+
+static const char *thread_number(const struct writer *writer)
+{
+    return writer->unit->options->openmp ? "pomp_thread()" : "0";
+}
+
+static void append_value(struct writer *writer, const char *value, struct call call)
+{
+    GString *text = writer->text;
+    for (; *value; value++) {
+        if (*value != '$') {
+            g_string_append_c(text, *value);
+        } else if (*++value == 'r') {
+            g_string_append_printf(text, "%d", call.region);
+        } else if (*value == 'c') {
+            append_c_string(text, call.ctc);
+        } else {
+            g_string_append(text, *value == 't' ? thread_number(writer) : *value == '1' ? call.first : call.second);
+        }
+    }
+}
+
+void write_call(struct writer *writer, enum pomp_event event, struct call call)
+{
+    writer->used[event] = true;
+    write_code(writer, "pomp_%s(", event_table[event].name);
+    for (const struct argument *argument = signatures[event_table[event].signature]; argument->type; argument++) {
+        append_value(writer, argument->value, call);
+        g_string_append(writer->text, argument[1].type ? ", " : "");
+    }
+    g_string_append_c(writer->text, ')');
+}
+
+void write_event(struct writer *writer, enum pomp_event event, struct call call)
+{
+    write_call(writer, event, call);
+    g_string_append(writer->text, "; ");
+}
+
+void write_steps(struct writer *writer, const struct steps *steps, struct call call)
+{
+    for (int i = 0; i < steps->count; i++) {
+        if (steps->list[i] == STEP_BARRIER) {
+            write_pragma(writer, "barrier");
+        } else {
+            write_event(writer, steps->list[i], call);
+        }
+    }
+}
+
+void write_cleanup(struct writer *writer, enum pomp_event event, int region)
+{
+    writer->used[event] = writer->used_in_cleanup[event] = true;
+    write_code(writer, "int pomp_guard_%d __attribute__((__unused__, __cleanup__(pomp_on_leaving_%s))) = %d; ", region,
+               event_table[event].name, region);
+}
+
+static void append_parameters(GString *text, enum pomp_event event, bool types, bool names)
+{
+    const struct argument *arguments = signatures[event_table[event].signature];
+    g_string_append(text, !arguments->type && types ? "(void" : "(");
+    for (int i = 0; arguments[i].type; i++) {
+        g_string_append_printf(text, "%s%s", i ? ", " : "", types ? arguments[i].type : "");
+        if (names) {
+            g_string_append_printf(text, types ? " pomp_%d" : "pomp_%d", i);
+        }
+    }
+    g_string_append_c(text, ')');
+}
+
+static const char *helper_head(const struct writer *writer)
+{
+    return writer->unit->options->compiler == COMPILER_CLANG
+               ? "static __inline__ __attribute__((__nothrow__, __no_instrument_function__, __nodebug__)) void"
+               : "static __inline__ __attribute__((__nothrow__, __no_instrument_function__, "
+                 "__no_profile_instrument_function__)) void";
+}
+
+/* Our own name for a function of a library, which cannot clash with its declaration in a header. */
+static void append_binding(const struct writer *writer, const char *prefix, const char *symbol, const char *attributes)
+{
+    const struct instrument_options *options = writer->unit->options;
+    g_string_append_printf(writer->text, " __asm__(\"%s%s\") __attribute__((__nothrow__%s%s));\n", prefix, symbol,
+                           attributes, options->preprocessed && options->compiler == COMPILER_GCC ? ", __noplt__" : "");
+}
+
+/* Clang has no attribute to avoid the PLT, but calls straight through a pointer that it cannot see through. */
+static void declare_event(const struct writer *writer, enum pomp_event event)
+{
+    GString *text = writer->text;
+    const char *name = event_table[event].name;
+    bool indirect = writer->unit->options->compiler == COMPILER_CLANG;
+    g_string_append_printf(text, "extern void pomp_%s%s", indirect ? "real_" : "", name);
+    append_parameters(text, event, true, false);
+    append_binding(writer, "POMP_", name, "");
+    if (indirect) {
+        g_string_append_printf(text, "%s pomp_%s", helper_head(writer), name);
+        append_parameters(text, event, true, true);
+        g_string_append_printf(
+            text, " { __typeof__(&pomp_real_%s) pomp_f = pomp_real_%s; __asm__(\"\" : \"+r\"(pomp_f)); pomp_f", name,
+            name);
+        append_parameters(text, event, false, true);
+        g_string_append(text, "; }\n");
+    }
+    if (writer->used_in_cleanup[event]) {
+        g_string_append_printf(text, "%s pomp_on_leaving_%s(int *pomp_r) { pomp_%s(pomp_handles[*pomp_r], %s); }\n",
+                               helper_head(writer), name, name, thread_number(writer));
+    }
+}
+
+/* After a byte order mark, and after the markers from which GCC takes the unit's name and folder. */
+static size_t head_offset(const struct unit *unit)
+{
+    const char *text = unit->text + (g_str_has_prefix(unit->text, "\xEF\xBB\xBF") ? 3 : 0);
+    for (int line = 0; line < 2 && unit->options->preprocessed && g_str_has_prefix(text, "# "); line++) {
+        const char *end = strchr(text, '\n');
+        if (!end || !g_ascii_isdigit(text[2]) || (line == 1 && strncmp(end - 3, "//\"", 3) != 0)) {
+            break;
+        }
+        text = end + 1;
+    }
+    return (size_t)(text - unit->text);
+}
+
+static void declare_support(const struct writer *writer)
+{
+    GString *text = writer->text;
+    if (writer->regions) {
+        /* Whole cache lines, so that no variable that the program writes shares one with them. */
+        int count = (writer->regions + HANDLES_PER_CACHE_LINE - 1) / HANDLES_PER_CACHE_LINE * HANDLES_PER_CACHE_LINE;
+        g_string_append_printf(text, "static void *pomp_handles[%d] __attribute__((__aligned__(64), __unused__));\n",
+                               count);
+    }
+    g_string_append(text, "extern int pomp_thread(void)");
+    append_binding(writer, "", "omp_get_thread_num", ", __const__");
+    g_string_append(text, "extern int pomp_team_size(void)");
+    append_binding(writer, "", "omp_get_num_threads", ", __const__");
+    if (writer->needs_taskwait) {
+        g_string_append_printf(text, "%s pomp_taskwait(void) {\n#pragma omp taskwait\n}\n", helper_head(writer));
+    }
+    g_string_append(text, writer->declarations->str);
+}
+
+void writer_declare(struct writer *writer)
+{
+    size_t offset = head_offset(writer->unit);
+    writer_begin(writer, offset);
+    if (writer->unit->options->preprocessed) {
+        location_append_marker(writer->text, (struct location){"<pomp>", 1, true}, true);
+    } else {
+        g_string_append(writer->text, "#ifndef _POMP\n#define _POMP 200110\n#endif\n");
+    }
+    declare_support(writer);
+    for (enum pomp_event event = 0; event < (enum pomp_event)EVENT_NUMBERS; event++) {
+        if (writer->used[event]) {
+            declare_event(writer, event);
+        }
+    }
+    location_append_marker(writer->text, writer->place, writer->unit->options->preprocessed);
+    edits_close(writer->unit->edits, offset, writer->text->str);
+}

@@ -1,0 +1,49 @@
+/* Writes C for events into a unit's edits, keeps the user's line numbers, and declares what was used. A writer owns
+ * its buffers and borrows the unit; one thread at a time. */
+#ifndef OPARI_C_WRITER_H
+#define OPARI_C_WRITER_H
+
+#include "opari-lite/rewrite/plan.h"
+
+struct writer {
+    struct unit *unit;
+    GString *text;         /* of the edit being written */
+    struct location place; /* the line that its code belongs to */
+    bool in_code;          /* the last line of `text` is generated code that can go on */
+    bool at_line_start;    /* of the unit's text, where the edit begins */
+    GString *declarations; /* beyond those of the events */
+    bool used[EVENT_NUMBERS], used_in_cleanup[EVENT_NUMBERS];
+    bool needs_taskwait;
+    int regions;
+};
+
+/* The arguments of an event. Its token is the variable pomp_token_<region>. */
+struct call {
+    int region;
+    const char *ctc;
+    const char *first, *second; /* expressions for the arguments that are particular to the signature */
+};
+
+void writer_init(struct writer *writer, struct unit *unit);
+void writer_clear(struct writer *writer);
+
+/* An edit is begun, written, and ended in one of two ways, which are those of edits.h. */
+void writer_begin(struct writer *writer, size_t offset);
+void writer_replace(struct writer *writer, size_t start, size_t end);
+void writer_close(struct writer *writer, size_t offset);
+
+void write_code(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void write_pragma(struct writer *writer, const char *directive);
+
+/* The call alone, as an expression. */
+void write_call(struct writer *writer, enum pomp_event event, struct call call);
+void write_event(struct writer *writer, enum pomp_event event, struct call call);
+void write_steps(struct writer *writer, const struct steps *steps, struct call call);
+
+/* Declares a variable that raises a closing event however its block is left. */
+void write_cleanup(struct writer *writer, enum pomp_event event, int region);
+
+/* Puts the declarations at the head of the unit. */
+void writer_declare(struct writer *writer);
+
+#endif
