@@ -1,0 +1,27 @@
+"""What the benchmarks share."""
+import shutil
+import statistics
+import time
+from pathlib import Path
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+
+
+def team(work, threads):
+    """Bound threads that wait as the runtime does by default."""
+    work.env.pop("OMP_WAIT_POLICY", None)
+    return {"OMP_NUM_THREADS": str(threads), "OMP_PROC_BIND": "true", "POMP_OUTPUT": "run"}
+
+
+def fresh_run(work, *command, env):
+    """Runs into an empty ./run, and returns the result and the seconds that it took."""
+    shutil.rmtree(work.folder / "run", ignore_errors=True)
+    start = time.perf_counter()
+    result = work.run(*command, env=env)
+    return result, time.perf_counter() - start
+
+
+def median_seconds(work, commands, env, rounds):
+    """The median time of each command, over rounds in which they take turns."""
+    times = [[fresh_run(work, *command, env=env)[1] for command in commands] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*times)]
