@@ -1,6 +1,8 @@
 #include "opari-lite/instrument.h"
 
 #include "opari-lite/c/c.h"
+#include "opari-lite/fortran/fortran.h"
+#include "opari-lite/source/unit.h"
 
 struct instrument_options instrument_defaults(const char *file_name)
 {
@@ -15,7 +17,7 @@ enum instrument_result instrument(const char *text, size_t length, const struct 
     unit_init(&unit, text, length, options, diagnostics);
     enum instrument_result result = INSTRUMENT_REFUSED;
     if (options->language == LANGUAGE_FORTRAN) {
-        unit_warn(&unit, 0, "Fortran is not instrumented");
+        result = fortran_instrument(&unit);
     } else {
         result = c_instrument(&unit);
     }

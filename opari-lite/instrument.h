@@ -24,6 +24,11 @@ struct instrument_options {
 
     /* Fortran only. */
     bool fixed_form;
+    bool debug_lines;                   /* lines with D in column 1 are code */
+    bool backslash;                     /* it escapes a character in strings */
+    bool bare_symbols;                  /* the compiler appends no underscore to external names */
+    bool fortran95;                     /* nothing newer is accepted */
+    bool static_locals;                 /* every local variable is saved */
     int line_length;                    /* 0: the default of the form; -1: no limit */
     const char *const *include_folders; /* ends in NULL; may be NULL */
 };

@@ -36,6 +36,11 @@ static void add_fortran_options(const struct invocation *call, const struct unit
 {
     options->fixed_form = unit->fixed_form;
     options->line_length = line_length(call, unit->fixed_form);
+    options->debug_lines = invocation_switch(call, "-fd-lines-as-code", "-fd-lines-as-comments", false);
+    options->backslash = invocation_switch(call, "-fbackslash", "-fno-backslash", false);
+    options->bare_symbols = invocation_switch(call, "-fno-underscoring", "-funderscoring", false);
+    options->fortran95 = g_strcmp0(invocation_flag(call, "-std="), "f95") == 0;
+    options->static_locals = invocation_switch(call, "-fno-automatic", "-fautomatic", false);
 }
 
 struct instrument_options unit_options(const struct plan *plan, const struct unit *unit, const GPtrArray *folders)

@@ -21,6 +21,7 @@
 
 /* The C parameter, hidden length and C argument for each row of types.def on which both sets agree. */
 #define PARAMETER_INT32(name) , const int32_t *name
+#define PARAMETER_SETTING PARAMETER_INT32
 #define PARAMETER_INT64(name) , const int64_t *name
 #define PARAMETER_NEW_TOKEN(name) , uint64_t *name
 #define PARAMETER_TOKEN(name) , const uint64_t *name
@@ -33,6 +34,7 @@
 #define LENGTH_THREAD(name)
 #define LENGTH_TEAM_SIZE(name)
 #define LENGTH_INT32(name)
+#define LENGTH_SETTING(name)
 #define LENGTH_INT64(name)
 #define LENGTH_NEW_TOKEN(name)
 #define LENGTH_TOKEN(name)
@@ -41,6 +43,7 @@
 #define LENGTH_CTC(name) , size_t name##_length
 
 #define ARGUMENT_INT32(name) , *name
+#define ARGUMENT_SETTING ARGUMENT_INT32
 #define ARGUMENT_INT64(name) , *name
 #define ARGUMENT_TOKEN(name) , *name
 #define ARGUMENT_ANY(name) , name

@@ -96,6 +96,7 @@ static inline const char *prepared(struct site *site, const char *ctc, size_t le
 #define PREPARE_THREAD(name)
 #define PREPARE_TEAM_SIZE(name)
 #define PREPARE_INT32(name)
+#define PREPARE_SETTING(name)
 #define PREPARE_INT64(name)
 #define PREPARE_NEW_TOKEN(name)
 #define PREPARE_TOKEN(name)
@@ -108,3 +109,82 @@ static inline const char *prepared(struct site *site, const char *ctc, size_t le
         POMP_FORTRAN_##signature(PREPARE) FORTRAN_RAISE(name, signature);                                              \
     }
 #include "pomp/fortran/names.def"
+
+/* A thread's way through a loop; all 0 before it. A chunk ends where the counter does not move on by one step. */
+struct progress {
+    int32_t in_chunk, in_iteration;
+    int64_t counter;
+};
+
+static void leave(POMP_handle_t handle, int thread, struct progress *progress, bool chunk_ends)
+{
+    if (progress->in_iteration) {
+        POMP_Loop_iter_end(handle, thread);
+    }
+    if (progress->in_chunk && chunk_ends) {
+        POMP_Loop_chunk_end(handle, thread);
+        progress->in_chunk = false;
+    }
+}
+
+/* An iteration is ended by the next one, since CYCLE and GO TO would skip a call at the end of the body. A step of 0
+ * is not known. */
+FORTRAN_ENTRY(void, pomp_f_next_iteration,
+              (const struct site *site, struct progress *progress, const int64_t *counter, const int64_t *step,
+               const int32_t *each))
+{
+    POMP_handle_t handle = __atomic_load_n(&site->handle, __ATOMIC_ACQUIRE);
+    int thread = ASK(thread_number);
+    leave(handle, thread, progress, *step && (uint64_t)*counter - (uint64_t)progress->counter != (uint64_t)*step);
+    if (!progress->in_chunk) {
+        POMP_Loop_chunk_begin(handle, thread, *counter, *counter);
+    }
+    if (*each) {
+        POMP_Loop_iter_begin(handle, thread, *counter);
+    }
+    *progress = (struct progress){true, *each, *counter};
+}
+
+FORTRAN_ENTRY(void, pomp_f_last_iteration, (const struct site *site, struct progress *progress))
+{
+    leave(__atomic_load_n(&site->handle, __ATOMIC_ACQUIRE), ASK(thread_number), progress, true);
+}
+
+/* Functions that stand around a call of an OpenMP function in an expression, and hand on its value. */
+
+#define TESTED(lower, name)                                                                                            \
+    FORTRAN_ENTRY(int32_t, pomp_f_tested_##lower,                                                                      \
+                  (struct site * site, const void *lock, const int32_t *value, const char *ctc, size_t length))        \
+    {                                                                                                                  \
+        ctc = prepared(site, ctc, length);                                                                             \
+        POMP_##name(&site->handle, ASK(thread_number), lock, *value, ctc);                                             \
+        return *value;                                                                                                 \
+    }
+TESTED(logical, Test_lock_event)
+TESTED(integer, Test_nest_lock_event)
+
+typedef void(*opening_event) POMP_PARAMS_OPEN;
+
+static opening_event opening_event_of(int32_t number)
+{
+    switch (number) {
+#define POMP_EVENT(event, name, ...)                                                                                   \
+    case event:                                                                                                        \
+        return _Generic(POMP_##name, opening_event : POMP_##name, default : NULL);
+#include "pomp/events.def"
+    default:
+        return NULL;
+    }
+}
+
+#define ASKED(lower, type)                                                                                             \
+    FORTRAN_ENTRY(type, pomp_f_asked_##lower,                                                                          \
+                  (struct site * site, const int32_t *event, const type *value, const char *ctc, size_t length))       \
+    {                                                                                                                  \
+        ctc = prepared(site, ctc, length);                                                                             \
+        opening_event_of (*event)(&site->handle, ASK(thread_number), ctc);                                             \
+        return *value;                                                                                                 \
+    }
+ASKED(logical, int32_t)
+ASKED(integer, int32_t)
+ASKED(real, double)

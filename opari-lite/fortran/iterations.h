@@ -1,0 +1,23 @@
+/* Chunk and iteration events of a worksharing loop. The object owns its strings; all zero, it adds nothing. */
+#ifndef OPARI_FORTRAN_ITERATIONS_H
+#define OPARI_FORTRAN_ITERATIONS_H
+
+#include "opari-lite/fortran/sites.h"
+
+struct iterations {
+    struct site site;
+    const struct loop *loop; /* whose body is one iteration */
+    char *progress;          /* a variable of two integer(8), which the caller declares for each thread */
+    char *arguments;
+};
+
+/* Returns whether the levels ask for such events and the loop can hold them. */
+bool iterations_plan(struct iterations *iterations, const struct program *program, const struct region *region,
+                     struct site site);
+void iterations_clear(struct iterations *iterations);
+
+void iterations_write_start(struct code *code, const struct iterations *iterations);
+void iterations_write_end(struct code *code, const struct iterations *iterations);
+void iterations_place_in_body(struct program *program, const struct iterations *iterations);
+
+#endif

@@ -1,0 +1,93 @@
+#include "opari-lite/fortran/program.h"
+
+#include "opari-lite/fortran/sites.h"
+
+static void clear_item(void *data)
+{
+    g_free(((struct item *)data)->replacement);
+}
+
+static void free_scope(void *data)
+{
+    struct scope *scope = data;
+    sites_free(scope->sites);
+    g_free(scope->name);
+    g_free(scope);
+}
+
+static void free_loop(void *data)
+{
+    g_free(((struct loop *)data)->control);
+    g_free(data);
+}
+
+static void free_region(void *data)
+{
+    struct region *region = data;
+    directive_free(region->directive);
+    directive_free(region->end);
+    g_free(region);
+}
+
+static void clear_mention(void *data)
+{
+    struct mention *mention = data;
+    g_free(mention->text);
+    directive_free(mention->directive);
+}
+
+static GArray *new_array(guint element_size, GDestroyNotify clear)
+{
+    GArray *array = g_array_new(FALSE, FALSE, element_size);
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+void program_init(struct program *program, struct unit *unit)
+{
+    *program = (struct program){.unit = unit,
+                                .items = new_array(sizeof(struct item), clear_item),
+                                .scopes = g_ptr_array_new_with_free_func(free_scope),
+                                .loops = g_ptr_array_new_with_free_func(free_loop),
+                                .regions = g_ptr_array_new_with_free_func(free_region),
+                                .procedures = g_hash_table_new(g_str_hash, g_str_equal),
+                                .calls = new_array(sizeof(struct mention), clear_mention),
+                                .controls = new_array(sizeof(struct mention), clear_mention)};
+}
+
+void program_clear(struct program *program)
+{
+    g_array_unref(program->items);
+    g_ptr_array_unref(program->scopes);
+    g_ptr_array_unref(program->loops);
+    g_ptr_array_unref(program->regions);
+    g_hash_table_unref(program->procedures);
+    g_array_unref(program->calls);
+    g_array_unref(program->controls);
+}
+
+struct location program_locate(const struct program *program, size_t item)
+{
+    return line_map_locate(program->unit->lines, program_item(program, item)->span.start);
+}
+
+static long last_line(const struct program *program, size_t item)
+{
+    return line_map_locate(program->unit->lines, program_item(program, item)->span.end).line;
+}
+
+struct extent program_extent(const struct program *program, size_t first, size_t last)
+{
+    struct location start = program_locate(program, first), end = program_locate(program, last);
+    struct extent extent = {.file = start.file, .first_line = start.line, .last_line = last_line(program, first)};
+    if (last != first && strcmp(end.file, start.file) == 0) {
+        extent.end_first_line = end.line;
+        extent.end_last_line = last_line(program, last);
+    }
+    return extent;
+}
+
+bool program_admits_code(const struct scope *scope, const struct region *around)
+{
+    return scope && !scope->sealed && !(around && around->sealed);
+}

@@ -1,0 +1,99 @@
+/* What the scanner finds in a Fortran text: its statements, and how scopes, loops and constructs nest. A program
+ * borrows its unit and owns the rest; one thread at a time. */
+#ifndef OPARI_FORTRAN_PROGRAM_H
+#define OPARI_FORTRAN_PROGRAM_H
+
+#include "opari-lite/fortran/reader.h"
+#include "opari-lite/rewrite/plan.h"
+
+/* A statement or directive. Everything else refers to one by its index. */
+struct item {
+    struct span span;
+    bool starts_new_line; /* it followed a semicolon, and text is put there */
+    char *replacement;
+};
+
+/* A program unit, a procedure or an interface body. */
+struct scope {
+    struct scope *parent;
+    char *name;          /* of a procedure, in lower case; else NULL */
+    size_t prologue;     /* the item after which declarations may stand, */
+    bool lacks_prologue; /* or, in a main program, before which */
+    bool sealed;         /* it is pure or may run on a device, so nothing is added */
+    bool saves_all;      /* its local variables are static */
+    bool may_alias;      /* a thread might hand out the address of a private variable */
+    bool has_implicit, in_contains;
+    int interface_depth, block_depth;
+    struct sites *sites; /* NULL until code is added */
+};
+
+struct loop {
+    struct loop *parent;
+    size_t first, last;
+    long label;         /* of its last statement; 0 if only END DO ends it */
+    long own_label;     /* of its DO statement */
+    char *control;      /* "i = 1, n" or the like */
+    bool counted;       /* it has a DO variable */
+    bool pure;          /* it is DO CONCURRENT, or lies in one */
+    bool heavy;         /* it holds a loop or a call */
+    bool has_jumps;     /* an iteration may not reach the statement before `last` */
+    bool loses_label;   /* its last statement is replaced by several */
+    bool made_block;    /* its label was taken away */
+    struct loop *inner; /* the loop that its body starts with, or NULL */
+};
+
+struct region {
+    struct region *parent;
+    struct scope *scope;
+    struct directive *directive, *end;
+    size_t first, last; /* its directive, and its END directive or else its last statement */
+    struct loop *loop;  /* the loop that it applies to, or NULL */
+    int block_depth;    /* if its body is one BLOCK construct, the depth of that; else 0 */
+    int depth;
+    bool implied; /* a first section with no directive of its own: `first` is that of the sections */
+    bool sealed;  /* nothing may be added inside it */
+    bool muted;   /* by `noinstrument` */
+    bool cancelled, has_directives, has_scan;
+    struct rewriting *rewriting; /* NULL outside regions_rewrite */
+};
+
+/* A statement that may call an OpenMP routine, or a `pomp` directive. */
+struct mention {
+    struct scope *scope;
+    struct region *region;
+    struct loop *loop;
+    size_t item;
+    long label;
+    char *text;
+    struct directive *directive;
+};
+
+struct program {
+    struct unit *unit;
+    GArray *items;
+    GPtrArray *scopes, *loops, *regions; /* in the order of their beginnings */
+    GArray *calls, *controls;            /* struct mention */
+    GHashTable *procedures;              /* the names of its scopes */
+    bool already_instrumented;
+};
+
+void program_init(struct program *program, struct unit *unit);
+void program_clear(struct program *program);
+
+/* Returns false, after a warning, if the text's structure cannot be followed. */
+bool program_scan(struct program *program);
+
+static inline struct item *program_item(const struct program *program, size_t index)
+{
+    return &g_array_index(program->items, struct item, index);
+}
+
+struct location program_locate(const struct program *program, size_t item);
+
+/* For the CTC string of what reaches from one item to another. */
+struct extent program_extent(const struct program *program, size_t first, size_t last);
+
+/* Whether code may be added at a place in this scope, directly inside this region, which may be NULL. */
+bool program_admits_code(const struct scope *scope, const struct region *around);
+
+#endif

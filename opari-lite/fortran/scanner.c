@@ -1,0 +1,250 @@
+#include "opari-lite/fortran/scanner.h"
+
+#include "opari-lite/fortran/sites.h"
+#include "opari-lite/fortran/syntax.h"
+#include "opari-lite/fortran/words.h"
+
+#include <string.h>
+
+void scanner_refuse(struct scanner *scanner, size_t item, const char *reason)
+{
+    if (!scanner->refused) {
+        unit_warn(scanner->program->unit, program_item(scanner->program, item)->span.start,
+                  "%s; the file is compiled unchanged", reason);
+    }
+    scanner->refused = true;
+}
+
+struct mention scanner_mention(const struct scanner *scanner)
+{
+    return (struct mention){.scope = scanner->scope,
+                            .region = scanner->region,
+                            .loop = scanner->loop,
+                            .item = scanner->item,
+                            .label = scanner->statement->label};
+}
+
+static struct scope *open_scope(struct scanner *scanner)
+{
+    struct scope *scope = g_new0(struct scope, 1);
+    scope->parent = scanner->scope;
+    scope->prologue = scanner->item;
+    g_ptr_array_add(scanner->program->scopes, scope);
+    return scanner->scope = scope;
+}
+
+void scanner_need_scope(struct scanner *scanner)
+{
+    if (!scanner->scope) {
+        open_scope(scanner)->lacks_prologue = true;
+    }
+}
+
+static void open_unit(struct scanner *scanner, const struct syntax *syntax)
+{
+    struct scope *scope = open_scope(scanner);
+    scope->sealed = syntax->pure;
+    scope->saves_all = scanner->program->unit->options->static_locals;
+    if (syntax->name) {
+        scope->name = g_ascii_strdown(syntax->name, after_name(syntax->name) - syntax->name);
+        g_hash_table_add(scanner->program->procedures, scope->name);
+    }
+}
+
+static void close_unit(struct scanner *scanner)
+{
+    struct scope *scope = scanner->scope;
+    if (scanner->region && scanner->region->scope == scope) {
+        scanner_refuse(scanner, scanner->region->first, "this construct has no end");
+    }
+    if (!scope->parent || !scope->parent->interface_depth) {
+        scanner->loop = NULL;
+    }
+    scanner->scope = scope->parent;
+}
+
+static enum syntax_place place_of(const struct scope *scope)
+{
+    return !scope                   ? PLACE_OUTSIDE
+           : scope->interface_depth ? PLACE_INTERFACE
+           : scope->in_contains     ? PLACE_CONTAINS
+           : scope->block_depth     ? PLACE_BLOCK
+                                    : PLACE_BODY;
+}
+
+static struct loop *open_loop(struct scanner *scanner, const struct syntax *syntax)
+{
+    struct loop *parent = scanner->loop, *loop = g_new0(struct loop, 1);
+    *loop = (struct loop){.parent = parent,
+                          .first = scanner->item,
+                          .label = syntax->label,
+                          .own_label = scanner->statement->label,
+                          .control = g_strdup(after_blanks(syntax->control)),
+                          .counted = syntax->variable != NULL,
+                          .pure = syntax->concurrent || (parent && parent->pure),
+                          .has_jumps = syntax->label != 0};
+    g_ptr_array_add(scanner->program->loops, loop);
+    if (parent) {
+        parent->heavy = true;
+        parent->inner = parent->first + 1 == loop->first ? loop : parent->inner;
+    }
+    return scanner->loop = loop;
+}
+
+static void close_loop(struct scanner *scanner)
+{
+    struct loop *loop = scanner->loop;
+    loop->last = scanner->item;
+    loop->has_jumps |= scanner->statement->label != 0;
+    scanner->loop = loop->parent;
+    nesting_loop_ends(scanner, loop);
+}
+
+static void close_loops(struct scanner *scanner, enum syntax_kind kind)
+{
+    long label = scanner->statement->label;
+    if (scanner->loop && !scanner->loop->label && kind == SYNTAX_END_DO) {
+        close_loop(scanner);
+        return;
+    }
+    while (scanner->loop && label && scanner->loop->label == label) {
+        close_loop(scanner);
+    }
+}
+
+static void extend_prologue(struct scanner *scanner)
+{
+    if (!scanner->scope->block_depth) {
+        scanner->scope->prologue = scanner->item;
+        scanner->scope->lacks_prologue = false;
+    }
+}
+
+static void follow_structure(struct scanner *scanner, enum syntax_kind kind)
+{
+    struct scope *scope = scanner->scope;
+    switch (kind) {
+    case SYNTAX_END_UNIT:
+        close_unit(scanner);
+        break;
+    case SYNTAX_CONTAINS:
+    case SYNTAX_END_TYPE:
+        scope->in_contains = kind == SYNTAX_CONTAINS;
+        break;
+    case SYNTAX_INTERFACE:
+    case SYNTAX_END_INTERFACE:
+        scope->interface_depth = kind == SYNTAX_INTERFACE;
+        break;
+    case SYNTAX_IMPLICIT:
+        scope->has_implicit = true;
+        extend_prologue(scanner);
+        break;
+    case SYNTAX_USE:
+        extend_prologue(scanner);
+        break;
+    case SYNTAX_INCLUDE:
+        /* The file was not found, and might hold an IMPLICIT statement. */
+        if (!scope->has_implicit && scanner->item <= scope->prologue + 1) {
+            extend_prologue(scanner);
+        }
+        break;
+    case SYNTAX_SAVE_ALL:
+        scope->saves_all |= scope->name || scope->parent;
+        break;
+    case SYNTAX_BLOCK:
+        scope->block_depth++;
+        nesting_block_begins(scanner);
+        break;
+    case SYNTAX_END_BLOCK:
+        nesting_block_ends(scanner);
+        scope->block_depth -= scope->block_depth > 0;
+        break;
+    default:
+        break;
+    }
+}
+
+/* Notes what a statement may do. Each guess errs on the safe side. */
+static void note_content(struct scanner *scanner, const struct syntax *syntax)
+{
+    GString *text = scanner->statement->text;
+    g_autofree char *lower = g_ascii_strdown(text->str, (gssize)text->len);
+    scanner->scope->may_alias |= strstr(lower, "=>") || strstr(lower, "target") || strstr(lower, "c_loc");
+    scanner->program->already_instrumented |= g_str_has_prefix(lower, "integer(8)") && strstr(lower, SITES_VARIABLE);
+    if (scanner->loop) {
+        scanner->loop->heavy |= strstr(lower, "call") != NULL;
+        for (struct loop *loop = strstr(lower, "cycle") ? scanner->loop : NULL; loop && !loop->has_jumps;
+             loop = loop->parent) {
+            loop->has_jumps = true;
+        }
+    }
+    /* A DO statement may be written anew for its label, and a directive must stand directly before its own. */
+    bool is_plain = syntax->kind == SYNTAX_OTHER || (syntax->kind == SYNTAX_DO && !syntax->variable && !syntax->label);
+    if (is_plain && !scanner->muted && strstr(lower, "omp_")) {
+        struct mention call = scanner_mention(scanner);
+        call.text = g_strdup(text->str);
+        g_array_append_val(scanner->program->calls, call);
+    }
+}
+
+static void scan_statement(struct scanner *scanner)
+{
+    struct syntax syntax = syntax_of(scanner->statement->text->str, place_of(scanner->scope));
+    if (syntax.kind == SYNTAX_UNIT) {
+        open_unit(scanner, &syntax);
+        return;
+    }
+    scanner_need_scope(scanner);
+    if (syntax.kind == SYNTAX_OTHER || syntax.kind == SYNTAX_DO) {
+        note_content(scanner, &syntax);
+    }
+    nesting_statement(scanner, syntax.kind == SYNTAX_DO ? open_loop(scanner, &syntax) : NULL);
+    follow_structure(scanner, syntax.kind);
+    close_loops(scanner, syntax.kind);
+}
+
+static void scan_item(struct scanner *scanner)
+{
+    const struct statement *statement = scanner->statement;
+    struct item item = {.span = statement->span};
+    scanner->item = scanner->program->items->len;
+    g_array_append_val(scanner->program->items, item);
+    if (statement->kind == LINE_OMP) {
+        nesting_directive(scanner);
+    } else if (statement->kind == LINE_POMP) {
+        nesting_control(scanner);
+    } else {
+        scan_statement(scanner);
+    }
+}
+
+/* A host comes before the procedures that it contains. */
+static void seal_device_procedures(const struct scanner *scanner)
+{
+    for (guint i = 0; i < scanner->program->scopes->len; i++) {
+        struct scope *scope = scanner->program->scopes->pdata[i];
+        scope->sealed |= scope->name && g_hash_table_contains(scanner->device_names, scope->name);
+        scope->sealed |= scope->parent && scope->parent->sealed;
+    }
+}
+
+bool program_scan(struct program *program)
+{
+    struct reader reader;
+    reader_init(&reader, program->unit);
+    struct scanner scanner = {.program = program,
+                              .statement = &reader.statement,
+                              .just_closed = g_ptr_array_new(),
+                              .device_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    while (!scanner.refused && reader_next(&reader)) {
+        scan_item(&scanner);
+    }
+    if (scanner.region) {
+        scanner_refuse(&scanner, scanner.region->first, "this construct has no end");
+    }
+    seal_device_procedures(&scanner);
+    g_ptr_array_unref(scanner.just_closed);
+    g_hash_table_unref(scanner.device_names);
+    reader_clear(&reader);
+    return !scanner.refused;
+}

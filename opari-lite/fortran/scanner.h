@@ -1,0 +1,35 @@
+/* The state of program_scan, shared by its two halves: statements in scanner.c, directives in nesting.c. */
+#ifndef OPARI_FORTRAN_SCANNER_H
+#define OPARI_FORTRAN_SCANNER_H
+
+#include "opari-lite/fortran/program.h"
+
+struct scanner {
+    struct program *program;
+    const struct statement *statement;
+    size_t item;
+    struct scope *scope; /* the innermost that is open, as with the next two; or NULL */
+    struct loop *loop;
+    struct region *region;
+    GPtrArray *just_closed;   /* regions whose optional END directive may come next, from the inside out */
+    GHashTable *device_names; /* names, in lower case, that `declare target` lists */
+    bool muted, refused;
+};
+
+void scanner_refuse(struct scanner *scanner, size_t item, const char *reason);
+struct mention scanner_mention(const struct scanner *scanner);
+
+/* Begins a main program that has no PROGRAM statement, unless a scope is open. */
+void scanner_need_scope(struct scanner *scanner);
+
+void nesting_directive(struct scanner *scanner);
+void nesting_control(struct scanner *scanner);
+
+/* For each statement, before the calls below; `loop` is the one that it begins, or NULL. */
+void nesting_statement(struct scanner *scanner, struct loop *loop);
+
+void nesting_loop_ends(struct scanner *scanner, const struct loop *loop);
+void nesting_block_begins(struct scanner *scanner);
+void nesting_block_ends(struct scanner *scanner);
+
+#endif
