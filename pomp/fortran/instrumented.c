@@ -19,6 +19,9 @@ typedef int (*inquiry)(void);
 extern POMP_API __attribute__((weak)) int omp_get_thread_num(void);
 extern POMP_API __attribute__((weak)) int omp_get_num_threads(void);
 
+/* A static program must not get the loader for our sake. */
+#pragma weak dlopen
+
 static int only_thread(void)
 {
     return 0;
@@ -35,16 +38,12 @@ static inquiry thread_number = only_thread, team_size = team_of_one;
 static inquiry find_beside(const struct site *site, const char *name, inquiry otherwise)
 {
     void *found = NULL;
-#ifdef POMP_STATIC
-    (void)site, (void)name;
-#else
     Dl_info module;
-    void *library = dladdr(site, &module) ? dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *library = dlopen && dladdr(site, &module) ? dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (library) {
         found = dlsym(library, name);
         dlclose(library);
     }
-#endif
     return found ? (inquiry)found : otherwise;
 }
 
