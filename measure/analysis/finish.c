@@ -82,6 +82,7 @@ void model_finish(struct model *model)
         model->has_mpi |= model->regions[i]->kind == KIND_MPI;
     }
     model_compute_metrics(model);
+    model_settle_teams(model);
     model_compute_efficiencies(model);
     for (guint i = 0; i < model->index->modules->len; i++) {
         const struct module_run *run = &g_array_index(model->index->modules, struct module_run, i);

@@ -162,6 +162,7 @@ void model_add(struct model *model, struct stored_process *stored)
     struct loaded_process *loaded = model_map(model, stored);
     add_nodes(model, loaded, open_rank(model, loaded->rank, stored->thread_count));
     add_process(model, loaded);
+    model_add_teams(loaded);
     for (guint i = 0; i < model->index->modules->len; i++) {
         const struct module_run *run = &g_array_index(model->index->modules, struct module_run, i);
         if (run->module->read) {

@@ -45,6 +45,15 @@ struct region {
     struct path *paths;   /* linked by next_of_region */
 };
 
+/* The instances of a parallel region on one path, summed over processes. */
+struct team_sums {
+    uint64_t instances;
+    double span_s;                    /* from fork to join */
+    double shared_s, shared_thread_s; /* the same for teams of several threads, and that times their size */
+    double size;                      /* of those teams, weighted by time; 1 if there were none */
+    double width;                     /* that times the number of such teams that run side by side */
+};
+
 struct path {
     uint32_t index, depth;
     struct region *region; /* NULL for the root, whose self_s is time outside all regions */
@@ -53,7 +62,8 @@ struct path {
     bool recursive;    /* deeper visits are folded into it */
     bool reentered;    /* an ancestor has the same region */
     struct totals totals;
-    double serial_s; /* of an outermost parallel region: serial time before it, summed over processes */
+    double serial_s;        /* of an outermost parallel region: serial time before it, summed over processes */
+    struct team_sums teams; /* of a parallel region */
     /* Sorted by thread, and only for threads that were here; the root has one for every thread. */
     struct cell *cells;
     uint32_t cell_count;
@@ -175,6 +185,9 @@ enum stored_ending model_ending(const struct model *model);
 
 /* The index of a rank's thread, or STORED_NONE. */
 uint32_t model_thread_index(const struct model *model, uint32_t rank, uint32_t number);
+
+/* Thread-seconds spent on a path as seconds on the wall clock, in the mean over ranks. */
+double path_wall_s(const struct model *model, const struct path *path, double thread_s);
 
 /* A path's cell on a thread, or NULL. */
 const struct cell *path_cell(const struct path *path, uint32_t thread);

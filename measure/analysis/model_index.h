@@ -42,7 +42,10 @@ void totals_add(struct totals *sum, const struct totals *totals);
 /* Sorts cells by thread and sums those of one thread; returns how many are left. `renumber` may be NULL. */
 uint32_t cells_settle(struct cell *cells, uint32_t count, const uint32_t *renumber);
 
+void model_add_teams(const struct loaded_process *loaded);
+
 /* Steps of model_finish. */
+void model_settle_teams(struct model *model);
 void model_compute_metrics(struct model *model);
 void model_compute_efficiencies(struct model *model);
 void findings_rank(struct model *model);

@@ -29,12 +29,11 @@ static void add_path(const struct model *model, struct spot *spot, const struct 
     spot->fork_s += totals->fork_s;
     spot->estimated |= totals->estimated;
 
-    /* The threads of nested teams run side by side. */
-    uint32_t threads = model->rank_count;
-    for (const struct path *team = path->team; team; team = team->parent->team) {
-        threads = MAX(threads, team->cell_count);
-    }
-    spot->wall_s += (totals->self_s + totals->wait_s + totals->fork_s) / threads;
+    /* Unlike waiting, work is also done in the instances that have one thread. */
+    const struct team_sums *teams = path->team ? &path->team->teams : NULL;
+    double thread_s = teams ? teams->shared_thread_s + teams->span_s - teams->shared_s : 0;
+    double stretch = thread_s > 0 ? teams->size * teams->span_s / thread_s : 1;
+    spot->wall_s += stretch * path_wall_s(model, path, totals->self_s + totals->wait_s + totals->fork_s);
 }
 
 static struct spot spot_of(const struct model *model, const struct region *region, const struct region *parallel)

@@ -1,0 +1,135 @@
+/* Finds teams with more threads than CPUs. Their threads also wait for each other's turn on a CPU, which is not the
+ * program's fault, so part of what other findings claim is taken from them. */
+#include "measure/analysis/cpus.h"
+#include "measure/analysis/findings.h"
+#include "measure/analysis/module.h"
+#include "measure/analysis/wording.h"
+
+#include <math.h>
+
+struct crowding {
+    struct cpus cpus; /* of the process that had fewest for each of its threads */
+    double threads_per_cpu;
+    uint32_t thread_count;
+    const char *host;
+};
+
+/* Over the parallel regions that had more threads than CPUs. */
+struct crowd {
+    const struct path *longest;
+    double span_s, threads;
+};
+
+static void read_crowding(void *state, struct model *model, const struct loaded_process *process)
+{
+    struct crowding *crowding = state;
+    const struct stored_process *stored = process->stored;
+    struct cpus cpus = cpus_of(stored);
+    double threads_per_cpu = stored->thread_count / MIN(cpus.allowed, cpus.machine);
+    if (threads_per_cpu > crowding->threads_per_cpu) {
+        *crowding = (struct crowding){cpus, threads_per_cpu, stored->thread_count,
+                                      model_string(model, stored_fact(stored, "host"))};
+    }
+}
+
+static struct crowd crowd_of(const struct model *model, double cpus)
+{
+    struct crowd crowd = {0};
+    g_autofree bool *counted = g_new0(bool, model->path_count);
+    for (uint32_t i = 1; i < model->path_count; i++) {
+        const struct path *path = model->paths[i];
+        counted[i] = counted[path->parent->index];
+        if (path->team == path && path->teams.size > 1 && path->teams.width > 1.2 * cpus) {
+            crowd.span_s += counted[i] ? 0 : path_wall_s(model, path, path->teams.shared_thread_s);
+            crowd.threads = MAX(crowd.threads, round(path->teams.width));
+            crowd.longest = crowd.longest && crowd.longest->teams.span_s >= path->teams.span_s ? crowd.longest : path;
+            counted[i] = true;
+        }
+    }
+    return crowd;
+}
+
+static uint32_t ranks_on(const struct model *model, const char *host)
+{
+    g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < model->process_count; i++) {
+        if (model->processes[i].host == host) {
+            g_hash_table_add(ranks, GUINT_TO_POINTER(model->processes[i].rank));
+        }
+    }
+    return MAX(g_hash_table_size(ranks), 1);
+}
+
+/* Leaves findings about waiting in teams a share of their gain, and returns the rest. */
+static double take_from_waiting(struct model *model, double share_left)
+{
+    static const char *const problems[] = {"imbalance", "contention", "granularity", NULL};
+    double taken_s = 0;
+    for (guint i = 0; i < model->findings->len; i++) {
+        struct finding *finding = model->findings->pdata[i];
+        const struct region *region = finding->region;
+        if (region && region->paths && region->paths->team && g_strv_contains(problems, finding->problem)) {
+            taken_s += finding->gain_s * (1 - share_left);
+            finding->gain_s *= share_left;
+            finding->estimated = true;
+        }
+    }
+    return taken_s;
+}
+
+static void add_confinement(struct model *model, const struct crowd *crowd, double allowed, double available)
+{
+    double share_left = allowed / MIN(crowd->threads, available);
+    take_from_waiting(model, share_left * allowed / crowd->threads);
+    struct words title =
+        allowed == 1 ? say("Threads confined to one CPU") : say("Threads confined to %.0f CPUs", allowed);
+    struct words evidence =
+        say("%.0f threads could run only on %s, although the machine has %.0f%s.", crowd->threads,
+            say_counted((uint64_t)allowed, "CPU").text, available, model->has_mpi ? " for each rank" : "");
+    struct words advice =
+        model->has_mpi
+            ? say("Give each rank a CPU for each thread: mpirun --map-by slot:PE=%.0f, or srun -c %.0f.",
+                  floor(MIN(crowd->threads, available)), floor(MIN(crowd->threads, available)))
+            : say("Widen the binding: check taskset, OMP_PLACES, GOMP_CPU_AFFINITY and the CPUs that the job asks for. "
+                  "If it can have no more, set OMP_NUM_THREADS=%.0f.",
+                  allowed);
+    findings_add(model, &(struct finding){"oversubscription", crowd->longest->region, crowd->span_s * (1 - share_left),
+                                          title.text, evidence.text, advice.text, true, true});
+}
+
+static void add_excess(struct model *model, const struct crowd *crowd, double cpus, bool has_quota)
+{
+    double gain_s = take_from_waiting(model, cpus / crowd->threads);
+    struct words evidence =
+        say("%.0f threads shared %.3g %s%s, so they also waited for their turn on one, and other "
+            "figures are inflated.",
+            crowd->threads, cpus, cpus == 1 ? "CPU" : "CPUs", has_quota ? " (the quota of their control group)" : "");
+    struct words advice =
+        crowd->longest->parent->team
+            ? say("Keep nested teams to %.0f threads in all, or set OMP_MAX_ACTIVE_LEVELS=1.", floor(cpus))
+            : say("Run with OMP_NUM_THREADS=%.0f, check for num_threads clauses, and measure again.", floor(cpus));
+    findings_add(model, &(struct finding){"oversubscription", crowd->longest->region, gain_s, "More threads than CPUs",
+                                          evidence.text, advice.text, true, true});
+}
+
+static void finish_crowding(void *state, struct model *model)
+{
+    const struct crowding *crowding = state;
+    if (crowding->threads_per_cpu <= 1) {
+        return;
+    }
+    struct cpus cpus = crowding->cpus;
+    struct crowd crowd = crowd_of(model, MIN(cpus.allowed, cpus.machine));
+    double available = floor(cpus.machine / ranks_on(model, crowding->host));
+    if (!crowd.longest) {
+        return;
+    }
+    if (isfinite(available) && available > cpus.allowed) {
+        add_confinement(model, &crowd, cpus.allowed, available);
+    } else {
+        add_excess(model, &crowd, MIN(cpus.allowed, cpus.machine), cpus.has_quota && cpus.machine < cpus.allowed);
+    }
+}
+
+const struct analysis_module crowding_module = {
+    .order = 90, .state_size = sizeof(struct crowding), .read = read_crowding, .finish = finish_crowding};

@@ -1,0 +1,67 @@
+/* Evidence and advice for waiting at critical sections, locks and ordered blocks. */
+#include "measure/analysis/findings.h"
+#include "measure/analysis/schedule.h"
+#include "measure/analysis/waiting/ledger.h"
+#include "measure/analysis/wording.h"
+
+static const double short_hold_s = 0.5e-6;
+
+static double mean_hold_s(const struct region *region)
+{
+    return MAX(0, region->totals.inclusive_s - region->totals.wait_s) / (double)MAX(region->totals.visits, 1);
+}
+
+static const char *ordered_advice(const struct path *path)
+{
+    while (path->region && path->region->kind != KIND_LOOP) {
+        path = path->parent;
+    }
+    struct schedule schedule = path->region ? schedule_of(path->region) : (struct schedule){.single_steps = true};
+    if (!schedule.single_steps && schedule.kind != SCHEDULE_UNSEEN) {
+        return "Give the loop schedule(static, 1): with larger chunks, a thread waits for all of the chunk before its "
+               "own. Keep in the block only what must be in order.";
+    }
+    return "Keep in the block only what must be in order, or store results by index and put them out after the loop.";
+}
+
+static const char *advice_for(const struct loss *loss)
+{
+    const struct region *holder = loss->cause->region;
+    if (holder->kind == KIND_ORDERED) {
+        return ordered_advice(loss->cause);
+    }
+    if (holder->kind != KIND_CRITICAL) {
+        return "Hold the lock for less: compute first, and lock only to store the result. If threads touch different "
+               "data, give each part a lock of its own.";
+    }
+    if (holder != loss->place->region && !*holder->name) {
+        return "All unnamed critical sections share one lock: if these two guard different data, give them different "
+               "names. Otherwise move out of this one all work that needs no protection.";
+    }
+    if (mean_hold_s(holder) < short_hold_s) {
+        return "Let each thread collect its own result, with a reduction clause or a private copy, and combine them "
+               "once at the end.";
+    }
+    return "Move out of it all work that needs no protection: compute into private variables, and enter only to store "
+           "the result.";
+}
+
+void explain_held(struct model *model, const struct loss *loss)
+{
+    const struct region *holder = loss->cause->region, *waiter = loss->place->region;
+    bool is_lock = holder->kind == KIND_LOCK;
+    g_autoptr(GString) evidence = g_string_new("");
+    g_string_printf(evidence, "Threads waited %s in all, in %s to %s, while it was held %s",
+                    say_seconds(waiter->totals.wait_s).text, say_counted(waiter->totals.visits, "visit").text,
+                    holder == waiter ? "it" : say("the %s", say_region(waiter).text).text,
+                    holder == waiter ? "by another thread at this line" : "from this line");
+    if (!is_lock && mean_hold_s(holder) > 0) {
+        g_string_append_printf(evidence, ", for %s a time", say_seconds(mean_hold_s(holder)).text);
+    }
+    g_string_append(evidence, ".");
+    const char *title = is_lock                        ? "Contended lock"
+                        : holder->kind == KIND_ORDERED ? "Threads take turns in an ordered block"
+                                                       : "Contended critical section";
+    findings_add(model, &(struct finding){"contention", holder, loss->gain_s, title, evidence->str, advice_for(loss),
+                                          waiter->totals.estimated, false});
+}

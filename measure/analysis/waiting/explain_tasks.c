@@ -1,0 +1,52 @@
+/* Evidence and advice for tasks that are too small, too few or too unequal. */
+#include "measure/analysis/findings.h"
+#include "measure/analysis/schedule.h"
+#include "measure/analysis/waiting/ledger.h"
+#include "measure/analysis/wording.h"
+
+static double mean_length_s(const struct totals *tasks)
+{
+    return MAX(0, tasks->inclusive_s - tasks->overhead_s) / (double)MAX(tasks->visits, 1);
+}
+
+void explain_tiny_tasks(struct model *model, const struct loss *loss)
+{
+    const struct region *task = loss->cause->region;
+    g_autofree char *evidence = g_strdup_printf(
+        "Its %s ran for %s each, which is no more than it costs to make and schedule one. That cost is estimated.",
+        say_counted(task->totals.visits, "task").text, say_seconds(mean_length_s(&task->totals)).text);
+    const char *advice =
+        directive_has(task, "taskloop")
+            ? "Raise its grainsize until a task takes 10 us or more."
+            : "Give each task 10 us of work or more: hand out items in blocks, and in a recursion call "
+              "plain code without directives below some size.";
+    findings_add(
+        model, &(struct finding){"granularity", task, loss->gain_s, "Tasks too small", evidence, advice, true, false});
+}
+
+void explain_scarce_tasks(struct model *model, const struct loss *loss)
+{
+    const struct region *task = loss->cause->region;
+    const struct totals *totals = &task->totals;
+    double threads = loss->place->team->teams.size;
+    double rounds = MIN(team_passes(model, loss->place), (double)totals->visits / model->rank_count);
+    bool one_is_long = totals->longest_s > 2 * mean_length_s(totals) && totals->longest_s * rounds > loss->gain_s;
+    bool chained = !one_is_long && directive_has(task, "depend");
+    g_autofree char *evidence =
+        g_strdup_printf("Threads had no task to run for a mean of %s, most of it in the %s. This line made %s for %.0f "
+                        "threads, %s long "
+                        "in the mean and %s at most.",
+                        say_seconds(loss->gain_s).text, say_region(loss->place->region).text,
+                        say_counted(totals->visits / model->rank_count, "task").text, threads,
+                        say_seconds(mean_length_s(totals)).text, say_seconds(totals->longest_s).text);
+    const char *title = one_is_long ? "One task outlasts the rest"
+                        : chained   ? "Tasks wait for each other"
+                                    : "Too few tasks";
+    const char *advice = one_is_long ? "Split the longest tasks into smaller ones, or make them first."
+                         : chained   ? "Loosen its depend clauses to the data that each task really touches, so that "
+                                       "more tasks are ready at once."
+                                     : "Split the work into smaller tasks, so that several for each thread are ready "
+                                       "before anything waits for them.";
+    findings_add(model,
+                 &(struct finding){"imbalance", task, loss->gain_s, title, evidence, advice, totals->estimated, false});
+}
