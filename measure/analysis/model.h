@@ -172,6 +172,12 @@ void region_column_add(struct model *model, uint32_t column, const struct region
 uint64_t region_column_value(const struct region_column *column, const struct region *region, uint32_t rank,
                              uint32_t thread);
 
+/* The same figures for a call path, but exclusive. Reading them needs a finished model. */
+void path_column_add(struct model *model, uint32_t column, const struct path *path, uint32_t rank, uint32_t thread,
+                     uint64_t value);
+uint64_t path_column_value(const struct model *model, uint32_t column, const struct path *path,
+                           const struct cell *cell);
+
 /* "normal", "abnormal", "running" or "snapshot". */
 const char *ending_name(enum stored_ending ending);
 

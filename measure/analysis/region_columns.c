@@ -1,7 +1,8 @@
 #include "measure/analysis/model_index.h"
 
 struct entry {
-    uint32_t region, rank, thread;
+    uint32_t region; /* its index, or the complement of a path's */
+    uint32_t rank, thread;
     uint64_t value;
 };
 
@@ -30,22 +31,44 @@ uint32_t region_column_named(struct model *model, const char *name)
     return model->region_columns->len - 1;
 }
 
-void region_column_add(struct model *model, uint32_t column, const struct region *region, uint32_t rank,
-                       uint32_t thread, uint64_t value)
+static void add_entry(struct model *model, uint32_t column, struct entry key)
 {
     GHashTable *values = g_array_index(model->region_columns, struct region_column, column).values;
-    struct entry key = {region->index, rank, thread, value};
     struct entry *entry = g_hash_table_lookup(values, &key);
     if (entry) {
-        entry->value += value;
+        entry->value += key.value;
     } else {
         g_hash_table_add(values, g_memdup2(&key, sizeof key));
     }
 }
 
+static uint64_t entry_value(const struct region_column *column, struct entry key)
+{
+    const struct entry *entry = g_hash_table_lookup(column->values, &key);
+    return entry ? entry->value : 0;
+}
+
+void region_column_add(struct model *model, uint32_t column, const struct region *region, uint32_t rank,
+                       uint32_t thread, uint64_t value)
+{
+    add_entry(model, column, (struct entry){region->index, rank, thread, value});
+}
+
 uint64_t region_column_value(const struct region_column *column, const struct region *region, uint32_t rank,
                              uint32_t thread)
 {
-    const struct entry *entry = g_hash_table_lookup(column->values, &(struct entry){region->index, rank, thread, 0});
-    return entry ? entry->value : 0;
+    return entry_value(column, (struct entry){region->index, rank, thread, 0});
+}
+
+void path_column_add(struct model *model, uint32_t column, const struct path *path, uint32_t rank, uint32_t thread,
+                     uint64_t value)
+{
+    add_entry(model, column, (struct entry){~path->index, rank, thread, value});
+}
+
+uint64_t path_column_value(const struct model *model, uint32_t column, const struct path *path, const struct cell *cell)
+{
+    const struct thread *thread = &model->threads[cell->thread];
+    return entry_value(&g_array_index(model->region_columns, struct region_column, column),
+                       (struct entry){~path->index, thread->rank, thread->number, 0});
 }

@@ -35,7 +35,10 @@ static void add_counter(struct model *model, const struct loaded_process *proces
          detail++) {
         if (detail->record.type == DETAIL_COUNTER &&
             detail->record.key[0] == position - position % COUNTERS_IN_DETAIL) {
-            inclusive[detail->node] += detail->record.counter[position % COUNTERS_IN_DETAIL];
+            uint64_t value = detail->record.counter[position % COUNTERS_IN_DETAIL];
+            inclusive[detail->node] += value;
+            path_column_add(model, column, process->paths[detail->node], process->rank,
+                            stored->nodes[detail->node].thread, value);
         }
     }
     for (uint32_t i = stored->node_count; i-- > 0;) {
