@@ -4,7 +4,9 @@
 #include "measure/runtime/clock.h"
 #include "measure/runtime/facts.h"
 #include "measure/runtime/memory.h"
+#include "measure/runtime/modules.h"
 #include "measure/runtime/process.h"
+#include "measure/sources/functions/user_modules.h"
 #include "measure/sources/sites/loaded.h"
 
 #include <limits.h>
@@ -52,6 +54,9 @@ static struct sampled_module *add_module(const struct loaded_module *loaded)
     char value[PATH_MAX + BUILD_ID_SIZE + 16];
     snprintf(value, sizeof value, "%u %s %s", module->number, loaded->build, loaded->path);
     facts_add(SAMPLED_MODULE_FACT, value);
+    if (store_stem()[0] && is_user_library(loaded->path)) {
+        modules_keep(loaded->path);
+    }
     __atomic_store_n(&modules, module, __ATOMIC_RELEASE);
     return module;
 }
