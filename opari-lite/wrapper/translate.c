@@ -112,6 +112,20 @@ static void instrument_text(const struct plan *plan, struct unit *unit, GBytes *
     }
 }
 
+/* gfortran searches its own folder for #include "omp_lib.h" only when it also compiles. */
+static void add_fortran_folder(const struct invocation *call, GPtrArray *command)
+{
+    g_autoptr(GPtrArray) question = words_new();
+    g_autoptr(GBytes) answer = NULL;
+    g_autoptr(GBytes) errors = NULL;
+    words_extend(question, call->compiler);
+    words_add(question, "-print-file-name=finclude", NULL);
+    if (!process_run(question, &answer, &errors) && g_path_is_absolute(text_of(answer))) {
+        g_autofree char *folder = g_strchomp(g_strdup(text_of(answer)));
+        words_add(command, "-fintrinsic-modules-path", folder, NULL);
+    }
+}
+
 bool translate_unit(struct plan *plan, struct unit *unit, bool without_warnings, struct remarks *remarks)
 {
     g_autoptr(GBytes) text = read_source(unit->input->value);
@@ -122,6 +136,9 @@ bool translate_unit(struct plan *plan, struct unit *unit, bool without_warnings,
         g_autoptr(GPtrArray) command = plan_preprocess(plan, unit);
         g_autoptr(GBytes) errors = NULL;
         words_add(command, without_warnings ? "-w" : NULL, NULL);
+        if (unit->input->kind->language == SOURCE_FORTRAN && !compiler_is_named_llvm(plan->call)) {
+            add_fortran_folder(plan->call, command);
+        }
         g_bytes_unref(text);
         int status = process_run(command, &text, &errors);
         g_string_append(remarks->preprocessor, text_of(errors));
