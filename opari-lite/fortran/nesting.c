@@ -89,7 +89,10 @@ static struct region *close_region(struct scanner *scanner)
 static void close_section(struct scanner *scanner)
 {
     if (is_open(scanner, CONSTRUCT_SECTION)) {
-        close_region(scanner)->last--;
+        struct region *section = close_region(scanner);
+        section->last--;
+        /* gfortran drops an empty section, which decides what `lastprivate` writes back. */
+        section->muted |= section->last == section->first;
     }
 }
 
