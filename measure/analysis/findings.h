@@ -15,6 +15,11 @@ struct finding {
     bool always;                 /* a mistake that is shown however small its gain */
 };
 
+/* The findings on serial stretches, to which samples add the names of functions. */
+#define TITLE_SERIAL_BEFORE "Serial code before this region"
+#define TITLE_SERIAL_LAST "Serial code after the last region"
+#define ADVICE_SERIAL "Parallelise that code, or overlap it with parallel work as a task."
+
 /* Copies the finding and its strings. One that gains under 1% of the wall time, or under a millisecond, is dropped. */
 void findings_add(struct model *model, const struct finding *finding);
 

@@ -77,7 +77,8 @@ static GArray *order_rows(const struct model *model, const GArray *groups)
     return rows;
 }
 
-static void add_table(struct model *model, const GArray *spots, bool by_line, struct table definition)
+/* Returns the time in the rows that the text report shows. It shows none unless they hold more than `least_s`. */
+static double add_table(struct model *model, const GArray *spots, bool by_line, struct table definition, double least_s)
 {
     const struct column columns[] = {
         {"region", "In", COLUMN_TEXT},
@@ -94,12 +95,13 @@ static void add_table(struct model *model, const GArray *spots, bool by_line, st
     g_autoptr(GArray) groups = hot_spots_group(spots, by_line);
     g_autoptr(GArray) rows = order_rows(model, groups);
     guint leading = 0;
-    while (leading < rows->len && g_array_index(rows, struct row, leading).leads) {
-        leading++;
+    double shown_s = 0;
+    while (leading < MIN(rows->len, definition.text_rows) && g_array_index(rows, struct row, leading).leads) {
+        shown_s += g_array_index(rows, struct row, leading++).spot->seconds;
     }
     definition.columns = columns;
     definition.column_count = G_N_ELEMENTS(columns);
-    definition.text_rows = MIN(definition.text_rows, leading);
+    definition.text_rows = shown_s > least_s ? leading : 0;
     struct table *table = table_add(model, &definition);
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = &g_array_index(rows, struct row, i);
@@ -118,6 +120,7 @@ static void add_table(struct model *model, const GArray *spots, bool by_line, st
                                       {.text = region ? region->file : ""},
                                       {.count = region ? region->line : 0}});
     }
+    return shown_s;
 }
 
 static void say_function(GString *text, const struct hot_spot *spot, double seconds)
@@ -155,14 +158,16 @@ static void name_functions(struct model *model, struct finding *finding, const G
     }
     g_string_append_c(text, '.');
     finding->evidence = model_string(model, text->str);
+    finding->advice = ADVICE_SERIAL;
 }
 
-static void explain_serial(struct model *model, struct finding *finding, const GArray *spots)
+static void explain_serial(struct model *model, struct finding *finding, const GArray *spots,
+                           const struct region *next_parallel)
 {
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(struct hot_spot));
     for (guint i = 0; i < spots->len; i++) {
         struct hot_spot spot = g_array_index(spots, struct hot_spot, i);
-        if (spot.is_serial && spot.next_parallel == finding->region) {
+        if (spot.is_serial && spot.next_parallel == next_parallel) {
             spot.region = NULL;
             g_array_append_val(own, spot);
         }
@@ -177,13 +182,17 @@ static void finish(void *memory, struct model *model)
     struct words note = say("Estimated from a sample every %s of each thread's time in user mode. Time in the OpenMP "
                             "runtime, in MPI and in the measurement is left out.",
                             say_seconds(state->period_s).text);
-    add_table(model, spots, false, (struct table){.key = "hot_functions", .title = "Hot functions", .text_rows = 6});
-    add_table(model, spots, true,
-              (struct table){.key = "hot_lines", .title = "Hot lines", .note = note.text, .text_rows = 8});
+    double lines_s =
+        add_table(model, spots, true,
+                  (struct table){.key = "hot_lines", .title = "Hot lines", .note = note.text, .text_rows = 8}, 0);
+    add_table(model, spots, false, (struct table){.key = "hot_functions", .title = "Hot functions", .text_rows = 6},
+              1.25 * lines_s);
     for (guint i = 0; i < model->findings->len; i++) {
         struct finding *finding = model->findings->pdata[i];
-        if (strcmp(finding->problem, "serial") == 0) {
-            explain_serial(model, finding, spots);
+        if (strcmp(finding->title, TITLE_SERIAL_BEFORE) == 0) {
+            explain_serial(model, finding, spots, finding->region);
+        } else if (strcmp(finding->title, TITLE_SERIAL_LAST) == 0) {
+            explain_serial(model, finding, spots, NULL);
         }
     }
     if (state->was_off) {

@@ -78,9 +78,8 @@ static void add_stretch(struct model *model, const struct setting *setting, cons
                        say_seconds(heaviest->totals.self_s / model->rank_count).text, say_region(heaviest->region).text)
                        .text
                  : "");
-    const char *advice = heaviest ? "Parallelise that code, or overlap it with parallel work as a task."
-                                  : "Parallelise that code, or overlap it with parallel work as a task. To see which "
-                                    "functions it is, build with --pomp-functions.";
+    const char *advice =
+        heaviest ? ADVICE_SERIAL : ADVICE_SERIAL " To see which functions it is, build with --pomp-functions.";
     findings_add(model, &(struct finding){"serial", region, alone_s * (1 - 1 / setting->threads), title, evidence,
                                           advice, setting->own_share < 0.9, false});
 }
@@ -96,7 +95,7 @@ static void add_serial_before(struct model *model, const struct setting *setting
     if (serial_s >= shortest_stretch_s * (double)stretches && findings_worth_showing(model, serial_s)) {
         stretches = MAX(stretches / model->rank_count, 1);
         struct words when = say("in the %s stretches that end at this parallel region", say_count(stretches).text);
-        add_stretch(model, setting, region, serial_s, "Serial code before this region",
+        add_stretch(model, setting, region, serial_s, TITLE_SERIAL_BEFORE,
                     stretches > 1 ? when.text : "before this parallel region");
     }
 }
@@ -152,7 +151,7 @@ static void finish_serial(void *state, struct model *model)
         }
     }
     if (serial->last) {
-        add_stretch(model, &setting, serial->last->region, serial->tail_s, "Serial code after the last region",
+        add_stretch(model, &setting, serial->last->region, serial->tail_s, TITLE_SERIAL_LAST,
                     "from the end of the last parallel region to the end of the run");
     }
 }
