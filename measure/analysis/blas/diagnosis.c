@@ -19,7 +19,9 @@
 #define FLOOD_CALLS 1000
 #define THREADED_FLOPS 5e5
 #define LARGE_FLOPS 1e7
-#define FAR_SLOWER 3.0
+#define FAR_SLOWER 4.0
+#define FAR_SLOWER_WHEN_BULKY 2.0 /* for a product on one thread with no side under BULKY_SIZE */
+#define BULKY_SIZE 100
 #define SLOWER 1.3
 
 enum routine_class { MATRIX_MATRIX, MATRIX_VECTOR, LAPACK };
@@ -96,7 +98,8 @@ static struct blas_diagnosis diagnose_mean_call(const struct blas_entry *entry, 
         setting->team + threads - 1 > setting->cores && time_s > SLOWER * tuned_s) {
         return (struct blas_diagnosis){CAUSE_TWO_POOLS, tuned_s};
     }
-    if (call.flops >= THREADED_FLOPS / 10 && time_s > FAR_SLOWER * tuned_s) {
+    bool is_bulky = call.class == MATRIX_MATRIX && call.least_size >= BULKY_SIZE && !is_threaded;
+    if (call.flops >= THREADED_FLOPS / 10 && time_s > (is_bulky ? FAR_SLOWER_WHEN_BULKY : FAR_SLOWER) * tuned_s) {
         return (struct blas_diagnosis){CAUSE_SLOW, tuned_s};
     }
     bool others_idle = site->callers == 1 && site->placement != PLACED_IN_TEAM;
