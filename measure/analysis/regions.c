@@ -43,7 +43,8 @@ static void locate_address(struct model *model, const char *ctc, struct region *
     if (!*module) {
         return;
     }
-    struct symbol_place place = symbols_find(model_symbols(model), module, ctc_text(model, ctc, "build"), offset);
+    struct symbol_place place =
+        symbols_find_construct(model_symbols(model), module, ctc_text(model, ctc, "build"), offset, region->kind);
     bool has_line = place.file && place.line > 0;
     region->file = has_line ? model_string(model, place.file) : module;
     region->line = has_line ? place.line : 0;

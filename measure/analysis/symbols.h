@@ -4,6 +4,8 @@
 #ifndef MEASURE_ANALYSIS_SYMBOLS_H
 #define MEASURE_ANALYSIS_SYMBOLS_H
 
+#include "pomp/kinds.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -25,5 +27,9 @@ void symbols_free(struct symbols *symbols);
 
 /* Takes the CTC keys of these names; `build` may be NULL or "". What is not known is NULL. */
 struct symbol_place symbols_find(struct symbols *symbols, const char *module, const char *build, uint64_t offset);
+
+/* The same for the address of an OpenMP construct, whose directive is then looked for in the source. */
+struct symbol_place symbols_find_construct(struct symbols *symbols, const char *module, const char *build,
+                                           uint64_t offset, enum pomp_kind kind);
 
 #endif

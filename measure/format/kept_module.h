@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define KEPT_FOLDER "modules"
 #define KEPT_NUMBER "%016" PRIx64
@@ -14,6 +15,11 @@
 static inline uint64_t kept_path_hash(const char *path)
 {
     return hash_bytes(path, strlen(path));
+}
+
+static inline uint64_t kept_time(const struct stat *status)
+{
+    return (uint64_t)status->st_mtim.tv_sec * 1000000000U + (uint64_t)status->st_mtim.tv_nsec;
 }
 
 #endif

@@ -49,8 +49,7 @@ void modules_keep(const char *path)
         return;
     }
     snprintf(kept + length, sizeof kept - (size_t)length, "/" KEPT_NUMBER "-" KEPT_NUMBER "-" KEPT_NUMBER,
-             kept_path_hash(path), (uint64_t)status.st_mtim.tv_sec * 1000000000U + (uint64_t)status.st_mtim.tv_nsec,
-             (uint64_t)status.st_size);
+             kept_path_hash(path), kept_time(&status), (uint64_t)status.st_size);
     if (access(kept, F_OK) == 0 || (status.st_size > LARGEST_PLAIN_COPY && link(path, kept) == 0)) {
         return;
     }

@@ -94,6 +94,15 @@ static void index_units(struct binary *binary)
     g_array_sort(binary->units, by_start);
 }
 
+static uint64_t time_of(const char *file, bool is_kept)
+{
+    struct stat status;
+    if (is_kept) {
+        return g_ascii_strtoull(strchr(strrchr(file, '/'), '-') + 1, NULL, 16);
+    }
+    return stat(file, &status) == 0 ? kept_time(&status) : 0;
+}
+
 struct binary *binary_open(const char *experiment, const char *module, const char *build)
 {
     struct binary *binary = g_new0(struct binary, 1);
@@ -102,6 +111,7 @@ struct binary *binary_open(const char *experiment, const char *module, const cha
     g_ptr_array_add(files, g_strdup(module));
     for (guint i = 0; i < files->len; i++) {
         if (try_file(binary, files->pdata[i], module, build)) {
+            binary->built_ns = time_of(files->pdata[i], i + 1 < files->len);
             index_units(binary);
             break;
         }

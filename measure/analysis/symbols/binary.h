@@ -11,6 +11,7 @@ struct binary {
     Dwfl_Module *module; /* NULL when no file of this build is left */
     Dwarf_Addr elf_bias, dwarf_bias;
     GArray *units;
+    uint64_t built_ns; /* when the original was written */
 };
 
 /* Takes the experiment's copy, else the module itself; with a `build`, only a file of that build. Never NULL. */

@@ -1,9 +1,9 @@
 #include "measure/analysis/symbols.h"
 
-#include "measure/analysis/symbols/binary.h"
+#include "measure/analysis/symbols/debug_info.h"
 #include "measure/analysis/symbols/names.h"
+#include "measure/format/kept_module.h"
 
-#include <dwarf.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -11,26 +11,47 @@ struct symbols {
     char *experiment;
     GHashTable *binaries;
     GStringChunk *strings;
+    struct directives *directives;
+    /* The directives that were found in the sources, kept in the experiment for when those have changed. */
+    GKeyFile *found;
+    char *found_path;
+    bool has_found_more;
 };
 
 struct symbols *symbols_new(const char *experiment)
 {
     g_unsetenv("DEBUGINFOD_URLS");
-    struct symbols *symbols = g_new(struct symbols, 1);
+    struct symbols *symbols = g_new0(struct symbols, 1);
     symbols->experiment = g_strdup(experiment);
     symbols->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)binary_free);
     symbols->strings = g_string_chunk_new(4096);
+    symbols->directives = directives_new();
+    symbols->found = g_key_file_new();
+    if (experiment) {
+        symbols->found_path = g_build_filename(experiment, KEPT_FOLDER, "directives", NULL);
+        g_key_file_load_from_file(symbols->found, symbols->found_path, G_KEY_FILE_NONE, NULL);
+    }
     return symbols;
 }
 
 void symbols_free(struct symbols *symbols)
 {
-    if (symbols) {
-        g_hash_table_unref(symbols->binaries);
-        g_string_chunk_free(symbols->strings);
-        g_free(symbols->experiment);
-        g_free(symbols);
+    if (!symbols) {
+        return;
     }
+    if (symbols->has_found_more && symbols->found_path) {
+        gsize length = 0;
+        g_autofree char *text = g_key_file_to_data(symbols->found, &length, NULL);
+        g_file_set_contents_full(symbols->found_path, text, (gssize)length,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, NULL);
+    }
+    g_key_file_unref(symbols->found);
+    g_free(symbols->found_path);
+    directives_free(symbols->directives);
+    g_hash_table_unref(symbols->binaries);
+    g_string_chunk_free(symbols->strings);
+    g_free(symbols->experiment);
+    g_free(symbols);
 }
 
 static const char *adopt(struct symbols *symbols, char *text)
@@ -49,126 +70,6 @@ static const struct binary *binary_of(struct symbols *symbols, const char *modul
         g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
     }
     return binary;
-}
-
-static const char *text_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static Dwarf_Addr address_of(Dwarf_Line *row)
-{
-    Dwarf_Addr address = 0;
-    dwarf_lineaddr(row, &address);
-    return address;
-}
-
-static int number_of(Dwarf_Line *row)
-{
-    int number = 0;
-    dwarf_lineno(row, &number);
-    return number;
-}
-
-/* Several rows may share an address. At a function's entry the first names the function or the directive, and
- * later ones its first statements. */
-static Dwarf_Line *first_row_at(Dwarf_Die *unit, Dwarf_Addr address)
-{
-    Dwarf_Lines *rows = NULL;
-    size_t low = 0, high = 0;
-    if (dwarf_getsrclines(unit, &rows, &high) != 0) {
-        return NULL;
-    }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (address_of(dwarf_onesrcline(rows, middle)) < address) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    for (Dwarf_Line *row; (row = dwarf_onesrcline(rows, low)) && address_of(row) == address; low++) {
-        bool ends = false;
-        if (dwarf_lineendsequence(row, &ends) == 0 && !ends) {
-            return row;
-        }
-    }
-    return NULL;
-}
-
-static void find_line(struct symbols *symbols, Dwarf_Die *unit, Dwarf_Addr address, bool is_entry,
-                      struct symbol_place *place)
-{
-    Dwarf_Line *row = is_entry ? first_row_at(unit, address) : NULL;
-    row = row ? row : dwarf_getsrc_die(unit, address);
-    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL, *folder = text_of(unit, DW_AT_comp_dir);
-    if (file) {
-        bool is_rooted = g_path_is_absolute(file) || (folder && g_path_is_absolute(folder));
-        place->file = adopt(symbols, is_rooted ? g_canonicalize_filename(file, g_path_is_absolute(file) ? "/" : folder)
-                                               : g_strdup(file));
-        place->line = number_of(row);
-    }
-}
-
-/* GCC records its options. Clang does not, but marks the functions that it optimised. */
-static bool is_unoptimized(Dwarf_Die *unit, Dwarf_Die *function)
-{
-    const char *producer = text_of(unit, DW_AT_producer);
-    if (producer && strstr(producer, " -")) {
-        const char *level = g_strrstr(producer, " -O");
-        return !strstr(producer, "GNU AS") && (!level || level[3] == '0');
-    }
-    return producer && strstr(producer, "clang") && function && dwarf_hasattr(function, DW_AT_frame_base) &&
-           !dwarf_hasattr(function, DW_AT_call_all_calls) && !dwarf_hasattr(function, DW_AT_GNU_all_call_sites);
-}
-
-struct scopes {
-    Dwarf_Addr address;
-    Dwarf_Die function, inlined;
-    bool has_function, has_inlined;
-};
-
-/* GCC nests an outlined body in the function that it came from, whose addresses do not include it; so
- * dwarf_getscopes, which enters only what holds the address, misses it. */
-static bool find_scopes(Dwarf_Die *parent, struct scopes *found, int depth)
-{
-    enum { DEEPEST = 256 };
-    Dwarf_Die die;
-    for (int end = dwarf_child(parent, &die); !end && depth < DEEPEST; end = dwarf_siblingof(&die, &die)) {
-        int tag = dwarf_tag(&die);
-        bool holds = dwarf_haspc(&die, found->address) == 1;
-        if (holds && tag == DW_TAG_subprogram) {
-            found->function = die;
-            found->has_function = true;
-        } else if (holds && tag == DW_TAG_inlined_subroutine) {
-            found->inlined = die;
-            found->has_inlined = true;
-        }
-        if (((holds || !found->has_function) && find_scopes(&die, found, depth + 1)) || holds) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static const char *name_of(Dwarf_Die *die)
-{
-    const char *name = text_of(die, DW_AT_linkage_name);
-    return name ? name : text_of(die, DW_AT_name);
-}
-
-static void read_dwarf(struct symbols *symbols, Dwarf_Die *unit, Dwarf_Addr address, bool is_entry,
-                       struct symbol_place *place)
-{
-    struct scopes scopes = {.address = address};
-    find_scopes(unit, &scopes, 0);
-    find_line(symbols, unit, address, is_entry, place);
-    place->unoptimized = is_unoptimized(unit, scopes.has_function ? &scopes.function : NULL);
-    const char *inlined = scopes.has_inlined && !is_entry ? name_of(&scopes.inlined) : NULL;
-    if (inlined && !name_is_outlined(inlined)) {
-        place->function = adopt(symbols, name_for_people(inlined));
-    }
 }
 
 /* In a stripped file the nearest symbol may be that of another function. */
@@ -191,24 +92,108 @@ static char *explain(const struct binary *binary, const char *module)
                            module);
 }
 
-struct symbol_place symbols_find(struct symbols *symbols, const char *module, const char *build, uint64_t offset)
+static struct source_line rooted(struct symbols *symbols, const struct debug_info *info, size_t level)
 {
+    struct source_line place = info->lines[level];
+    const char *folder = g_path_is_absolute(place.file) ? "/" : info->folder;
+    bool is_rooted = folder && g_path_is_absolute(folder);
+    place.file = adopt(symbols, is_rooted ? g_canonicalize_filename(place.file, folder) : g_strdup(place.file));
+    return place;
+}
+
+static bool recall_directive(struct symbols *symbols, const char *build, const char *key, struct source_line *place)
+{
+    g_autofree char *value = *build ? g_key_file_get_string(symbols->found, build, key, NULL) : NULL;
+    char *rest = NULL;
+    int line = value ? (int)g_ascii_strtoll(value, &rest, 10) : 0;
+    char *file = line > 0 && *rest == ':' ? g_uri_unescape_string(rest + 1, NULL) : NULL;
+    if (!file) {
+        return false;
+    }
+    *place = (struct source_line){adopt(symbols, file), line};
+    return true;
+}
+
+static void remember_directive(struct symbols *symbols, const char *build, const char *key, struct source_line place)
+{
+    if (*build && !build[strspn(build, "0123456789abcdef")]) {
+        g_autofree char *file = g_uri_escape_string(place.file, "/", false);
+        g_autofree char *value = g_strdup_printf("%d:%s", place.line, file);
+        g_key_file_set_string(symbols->found, build, key, value);
+        symbols->has_found_more = true;
+    }
+}
+
+struct construct {
+    const struct binary *binary;
+    const char *build;
+    uint64_t offset;
+    enum pomp_kind kind;
+};
+
+static struct source_line place_of_construct(struct symbols *symbols, const struct debug_info *info,
+                                             struct construct construct)
+{
+    struct source_line own = rooted(symbols, info, 0), place = own;
+    g_autofree char *key = g_strdup_printf("%s-%" PRIx64, pomp_kind_name(construct.kind), construct.offset);
+    if (recall_directive(symbols, construct.build, key, &place)) {
+        return place;
+    }
+    bool is_loose = info->is_of_gcc && directive_line_is_loose(construct.kind);
+    for (size_t level = 0; level < (is_loose ? info->line_count : 1); level++) {
+        place = rooted(symbols, info, level);
+        int line =
+            directives_find(symbols->directives, place, construct.kind, info->is_of_gcc, construct.binary->built_ns);
+        if (line) {
+            place.line = line;
+            if (line != own.line || level > 0) {
+                remember_directive(symbols, construct.build, key, place);
+            }
+            return place;
+        }
+    }
+    /* A line in another file is more likely that of an inlined neighbour than of the construct. */
+    return place.file != own.file ? place : own;
+}
+
+static char *label_of(const char *symbol, const char *name, const char *module, uint64_t distance)
+{
+    g_autofree char *base = g_path_get_basename(module);
+    /* An outlined body keeps its suffix, which is all that tells one from another. */
+    const char *suffix = symbol && symbol[0] != '.' ? strchr(symbol, '.') : NULL;
+    return g_strdup_printf("%s%s+0x%" PRIx64, symbol ? name : base, suffix ? suffix : "", distance);
+}
+
+struct symbol_place symbols_find_construct(struct symbols *symbols, const char *module, const char *build,
+                                           uint64_t offset, enum pomp_kind kind)
+{
+    build = build ? build : "";
     struct symbol_place place = {0};
-    const struct binary *binary = binary_of(symbols, module, build ? build : "");
+    const struct binary *binary = binary_of(symbols, module, build);
     GElf_Off distance = 0;
     const char *symbol = binary->module ? symbol_at(binary, offset, &distance) : NULL;
-    g_autofree char *base = g_path_get_basename(module);
     place.function = place.symbol = symbol ? adopt(symbols, name_for_people(symbol)) : NULL;
-    /* An outlined body keeps its suffix here, which is all that tells one from another. */
-    const char *suffix = symbol && symbol[0] != '.' ? strchr(symbol, '.') : NULL;
-    place.label = adopt(symbols, g_strdup_printf("%s%s+0x%" PRIx64, symbol ? place.symbol : base, suffix ? suffix : "",
-                                                 symbol ? distance : offset));
-    Dwarf_Addr address = offset + binary->elf_bias - binary->dwarf_bias;
-    Dwarf_Die unit;
-    if (binary_unit_at(binary, address, &unit)) {
-        read_dwarf(symbols, &unit, address, symbol && distance == 0, &place);
-    } else {
+    place.label = adopt(symbols, label_of(symbol, place.symbol, module, symbol ? distance : offset));
+    struct debug_info info;
+    if (!debug_info_read(binary, offset, symbol && distance == 0, &info)) {
         place.problem = adopt(symbols, explain(binary, module));
+        return place;
+    }
+    place.unoptimized = info.is_unoptimized;
+    if (info.inlined && !name_is_outlined(info.inlined)) {
+        place.function = adopt(symbols, name_for_people(info.inlined));
+    }
+    if (info.line_count) {
+        struct source_line line =
+            kind == KIND_UNKNOWN ? rooted(symbols, &info, 0)
+                                 : place_of_construct(symbols, &info, (struct construct){binary, build, offset, kind});
+        place.file = line.file;
+        place.line = line.line;
     }
     return place;
+}
+
+struct symbol_place symbols_find(struct symbols *symbols, const char *module, const char *build, uint64_t offset)
+{
+    return symbols_find_construct(symbols, module, build, offset, KIND_UNKNOWN);
 }

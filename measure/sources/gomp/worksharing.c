@@ -2,7 +2,7 @@
 #include "measure/sources/gomp/wrappers.h"
 #include "measure/sources/openmp/sequel.h"
 
-enum { SINGLE_ENDS_AT_RETURN = SITE_FIRST_PRIVATE_FLAG, SINGLE_END_IS_UNSEEN = SITE_FIRST_PRIVATE_FLAG * 2 };
+enum { SEQUEL_UNIT = SITE_FIRST_PRIVATE_FLAG };
 
 /* KEEP is what stores the result of a cancellable form, and GIVE what returns it. */
 #define WRAP_END(name, role, has_barrier, type_of_result, keep, give)                                                  \
@@ -63,48 +63,45 @@ POMP_API unsigned GOMP_sections_next(void)
     return take_section(frame, REAL(GOMP_sections_next, site)());
 }
 
+/* The call has no line of its own in GCC's debug information, so the construct is named by its body. */
 static void prepare_single(struct site *site)
 {
     construct_prepare(site);
-    enum sequel sequel = sequel_of_single((const unsigned char *)site->address + 1);
-    site->flags |= sequel == SEQUEL_RETURN ? SINGLE_ENDS_AT_RETURN : sequel == SEQUEL_OTHER ? SINGLE_END_IS_UNSEEN : 0;
+    struct single_layout layout = single_layout_after((const unsigned char *)site->address + 1);
+    site->flags |= layout.sequel * SEQUEL_UNIT;
+    site->data = layout.body ? layout.body : site->address;
     static bool told;
-    if (is_heard(site) && sequel == SEQUEL_OTHER && !__atomic_exchange_n(&told, true, __ATOMIC_RELAXED)) {
+    if (is_heard(site) && layout.sequel == SEQUEL_OTHER && !__atomic_exchange_n(&told, true, __ATOMIC_RELAXED)) {
         POMP_Process_fact("limit", "libgomp does not show where a 'single nowait' ends: dpomp counts it, and its time "
                                    "is part of the construct around it. A build with pomp-cc measures that.");
     }
 }
 
 #define SINGLE_TYPE(nowait)                                                                                            \
-    {                                                                                                                  \
-        {.kind = KIND_SINGLE,                                                                                          \
-         .fields = {{"hasNowait", nowait}},                                                                            \
-         .symbol = "GOMP_single_start",                                                                                \
-         .prepare = prepare_single},                                                                                   \
-            "GOMP_single_start"                                                                                        \
-    }
+    CONSTRUCT_TYPE(NULL, .kind = KIND_SINGLE, .fields = {{"hasNowait", nowait}}, .symbol = "GOMP_single_start")
 
+/* The frame of a single has its sequel as its `value`. */
 POMP_API bool GOMP_single_start(void)
 {
-    static const struct construct_type type = SINGLE_TYPE(NULL), nowait_type = SINGLE_TYPE("1");
-    struct site *site = construct_at(SITE_CALLER(), &type);
-    if (is_passed_through(site)) {
-        return REAL(GOMP_single_start, site)();
+    static const struct construct_type call_type = {
+        {.kind = KIND_SINGLE, .symbol = "GOMP_single_start", .prepare = prepare_single}, "GOMP_single_start"};
+    static const struct construct_type types[] = {SINGLE_TYPE(NULL), SINGLE_TYPE("1")};
+    const struct site *call = construct_at(SITE_CALLER(), &call_type);
+    if (!is_passed_through(call)) {
+        close_open_single();
     }
-    close_open_single();
-    if (!is_heard(site)) {
-        return REAL(GOMP_single_start, site)();
+    if (!is_heard(call)) {
+        return REAL(GOMP_single_start, call)();
     }
-    if (site->flags & (SINGLE_END_IS_UNSEEN | SINGLE_ENDS_AT_RETURN)) {
-        site = construct_at(site->first_address, &nowait_type);
-    }
-    struct frame *frame = frame_open(FRAME_SINGLE, site, POMP_Single_enter);
-    bool is_chosen = REAL(GOMP_single_start, site)();
+    enum sequel sequel = call->flags / SEQUEL_UNIT;
+    struct frame *frame =
+        frame_open(FRAME_SINGLE, construct_at(call->data, &types[sequel != SEQUEL_BARRIER]), POMP_Single_enter);
+    frame->value = sequel;
+    bool is_chosen = REAL(GOMP_single_start, call)();
     if (is_chosen) {
         frame_begin_body(frame, POMP_Single_begin);
     }
-    if ((site->flags & SINGLE_END_IS_UNSEEN) ||
-        ((site->flags & SINGLE_ENDS_AT_RETURN) && (!is_chosen || !this_thread.body))) {
+    if (sequel == SEQUEL_OTHER || (sequel == SEQUEL_RETURN && (!is_chosen || !this_thread.body))) {
         frame_close(frame, FRAME_SINGLE);
     }
     return is_chosen;
@@ -119,6 +116,7 @@ POMP_API void *GOMP_single_copy_start(void)
     }
     close_open_single();
     struct frame *frame = frame_open(FRAME_SINGLE, site, POMP_Single_enter);
+    frame->value = SEQUEL_BARRIER;
     void *copied = REAL(GOMP_single_copy_start, site)();
     if (!copied) {
         frame_begin_body(frame, POMP_Single_begin);
@@ -130,7 +128,7 @@ POMP_API void *GOMP_single_copy_start(void)
 ALWAYS_INLINE struct frame *arrive(struct site *site)
 {
     struct frame *top = this_thread.top;
-    if (top->role == FRAME_SINGLE && !(top->site->flags & SINGLE_ENDS_AT_RETURN)) {
+    if (top->role == FRAME_SINGLE && top->value == SEQUEL_BARRIER) {
         frame_arrive(top, FRAME_SINGLE);
         return top;
     }

@@ -37,7 +37,8 @@ static void prepare_loop(struct site *site)
 static void prepare_single(struct site *site)
 {
     construct_prepare(site);
-    if ((site->flags & SITE_DIRECT) && sequel_of_single((const unsigned char *)site->address + 1) != SEQUEL_BARRIER) {
+    if ((site->flags & SITE_DIRECT) &&
+        single_layout_after((const unsigned char *)site->address + 1).sequel != SEQUEL_BARRIER) {
         site->flags |= SITE_NOWAIT;
         site->learned = LEARNED_NOWAIT;
     }

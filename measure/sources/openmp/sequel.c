@@ -12,7 +12,7 @@ enum zero_flag { ZERO_UNKNOWN, ZERO_SET, ZERO_CLEAR };
 struct walk {
     const unsigned char *at;
     enum zero_flag zero;
-    bool past_body;
+    const unsigned char *body; /* once the branch to it has been passed */
 };
 
 /* How compilers test the result: test %al, %al; cmp $1, %al; test %eax, %eax; cmp $0, %eax. */
@@ -70,16 +70,17 @@ static bool follow_condition(struct walk *walk)
     }
     const unsigned char *end = code + (is_near ? 6 : 2);
     bool is_taken = (opcode == 0x74) == (walk->zero == ZERO_SET);
-    *walk = (struct walk){!is_taken ? end : is_near ? code_displaced(end) : end + (int8_t)code[1], ZERO_UNKNOWN, true};
+    const unsigned char *target = is_near ? code_displaced(end) : end + (int8_t)code[1];
+    *walk = (struct walk){is_taken ? target : end, ZERO_UNKNOWN, walk->body ? walk->body : is_taken ? end : target};
     return true;
 }
 
 static bool step(struct walk *walk)
 {
     const unsigned char *code = walk->at;
-    for (size_t i = 0; !walk->past_body && i < sizeof tests / sizeof *tests; i++) {
+    for (size_t i = 0; !walk->body && i < sizeof tests / sizeof *tests; i++) {
         if (memcmp(code, tests[i].code, tests[i].length) == 0) {
-            *walk = (struct walk){code + tests[i].length, tests[i].zero, false};
+            *walk = (struct walk){code + tests[i].length, tests[i].zero, NULL};
             return true;
         }
     }
@@ -87,7 +88,7 @@ static bool step(struct walk *walk)
         walk->at = code[0] == 0xeb ? code + 2 + (int8_t)code[1] : code_displaced(code + 5);
     } else if (plain_length(code)) {
         /* Only the stack protector's check, which holds, reads through %fs here. */
-        walk->zero = code[0] == 0x64 && walk->past_body ? ZERO_SET : walk->zero;
+        walk->zero = code[0] == 0x64 && walk->body ? ZERO_SET : walk->zero;
         walk->at += plain_length(code);
     } else {
         return follow_condition(walk);
@@ -95,22 +96,29 @@ static bool step(struct walk *walk)
     return true;
 }
 
-enum sequel sequel_of_single(const unsigned char *code)
+static enum sequel walk_on(struct walk *walk)
 {
     struct imports barriers;
-    imports_collect(&barriers, code, import_starts_with, BARRIER_ENTRIES);
-    struct walk walk = {code, ZERO_UNKNOWN, false};
-    for (int steps = 0; steps < MOST_STEPS && code_is_readable(&barriers.object, walk.at, LONGEST_INSTRUCTION);
+    imports_collect(&barriers, walk->at, import_starts_with, BARRIER_ENTRIES);
+    for (int steps = 0; steps < MOST_STEPS && code_is_readable(&barriers.object, walk->at, LONGEST_INSTRUCTION);
          steps++) {
-        if (is_among(walk.at[0], "\xe8\xe9\xff") && code_branches_to(&barriers, walk.at + 5 + (walk.at[0] == 0xff))) {
+        if (is_among(walk->at[0], "\xe8\xe9\xff") &&
+            code_branches_to(&barriers, walk->at + 5 + (walk->at[0] == 0xff))) {
             return SEQUEL_BARRIER;
         }
-        if (walk.at[0] == 0xc3) {
+        if (walk->at[0] == 0xc3) {
             return SEQUEL_RETURN;
         }
-        if (!step(&walk)) {
+        if (!step(walk)) {
             break;
         }
     }
-    return walk.past_body ? SEQUEL_OTHER : SEQUEL_BARRIER;
+    return walk->body ? SEQUEL_OTHER : SEQUEL_BARRIER;
+}
+
+struct single_layout single_layout_after(const unsigned char *code)
+{
+    struct walk walk = {code, ZERO_UNKNOWN, NULL};
+    enum sequel sequel = walk_on(&walk);
+    return (struct single_layout){sequel, walk.body};
 }

@@ -7,7 +7,12 @@
 
 enum sequel { SEQUEL_BARRIER, SEQUEL_RETURN, SEQUEL_OTHER };
 
-/* Takes the address after the call that opens the construct. Code that is not understood gives SEQUEL_BARRIER. */
-enum sequel sequel_of_single(const unsigned char *code);
+struct single_layout {
+    enum sequel sequel; /* SEQUEL_BARRIER when the code is not understood */
+    const void *body;   /* its first instruction, or NULL */
+};
+
+/* Takes the address after the call that opens the construct. */
+struct single_layout single_layout_after(const unsigned char *code);
 
 #endif
