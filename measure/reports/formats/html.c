@@ -1,0 +1,32 @@
+/* One page that works offline. Its data comes from measure/reports/html, and its code from measure/reports/page. */
+#include "measure/reports/format.h"
+#include "measure/reports/html/page.h"
+
+static gboolean leaves_source_out;
+
+static const GOptionEntry options[] = {
+    {"no-source", 0, 0, G_OPTION_ARG_NONE, &leaves_source_out, "html: leave the text of source files out", NULL},
+    {0},
+};
+
+static bool write_html(struct model *model, FILE *out, GError **error)
+{
+    (void)error;
+    struct json *json = page_begin(out);
+    page_timeline(json, model);
+    page_summary(json, model);
+    page_overview(json, model, !leaves_source_out);
+    page_severities(json, model);
+    page_sources(json, model, !leaves_source_out);
+    page_communication(json, model);
+    page_end(json, out);
+    return true;
+}
+
+const struct report_format html_format = {
+    .name = "html",
+    .summary = "one page that works offline; it holds the source text, unless --no-source is given",
+    .default_name = "report.html",
+    .options = options,
+    .write = write_html,
+};

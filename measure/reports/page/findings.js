@@ -1,0 +1,114 @@
+// The top of the page: what ran, what to fix, and the efficiencies.
+import { button, card, div, html, section, span } from "page/dom.js";
+import { count, percent, plural, ratio, seconds } from "page/numbers.js";
+import { metricNumber, report, summary } from "page/report.js";
+import { pathOfRegion, select } from "page/selection.js";
+import { totalValues } from "page/severities.js";
+import { bar } from "page/theme.js";
+
+const FINDINGS_AT_FIRST = 4;
+const METRIC_OF_PROBLEM = new Map([
+    ["imbalance", "barrier"],
+    ["contention", "contention"],
+    ["granularity", "openmp"],
+]);
+
+/**
+ * Points the panes at a finding's cause. A cause that makes others wait elsewhere shows best by its own work.
+ * @param {import("page/report.js").Finding} finding
+ */
+export function selectFinding({ problem, region }) {
+    const path = pathOfRegion(region ?? -1);
+    const candidates = [METRIC_OF_PROBLEM.get(problem) ?? "", region === null ? "" : "computation"].map(metricNumber);
+    const isTelling = (/** @type {number} */ metric) => totalValues(metric)[path] > 0.05 * totalValues(0)[path];
+    select({ metric: candidates.find((metric) => metric >= 0 && isTelling(metric)) ?? 0, path });
+}
+
+/**
+ * @param {import("page/report.js").Finding} finding
+ * @param {number} rank
+ */
+function findingCard(finding, rank) {
+    const share = ratio(finding.gain_s, summary.wall_s);
+    const show = () => {
+        selectFinding(finding);
+        document.getElementById("explore")?.scrollIntoView();
+        document.getElementById("paths")?.focus({ preventScroll: true });
+    };
+    const region = report.regions[finding.region ?? -1];
+    const link = region && button(`${region.place || region.what} →`, show, { class: "mono", title: "Show the cause" });
+    return html(
+        "article",
+        { class: "card finding" },
+        div(
+            "gain",
+            finding.estimated ? "saves about" : "saves",
+            html("b", {}, seconds(finding.gain_s)),
+            `${percent(share)} of the run`,
+            bar(share, true),
+        ),
+        div(
+            "",
+            div("card-head", html("h3", {}, `${rank + 1}. ${finding.title}`), link),
+            html("p", { class: "muted" }, finding.evidence),
+            html("p", {}, html("b", {}, "Fix "), finding.advice),
+        ),
+    );
+}
+
+function findingCards() {
+    const cards = summary.findings.map(findingCard);
+    const rest = cards.splice(FINDINGS_AT_FIRST);
+    const more = button(`Show ${plural(rest.length, "smaller finding")}`, () => more.replaceWith(...rest));
+    const healthy = summary.healthy && div("card verdict", html("b", { class: "good" }, "✓ Healthy"), summary.verdict);
+    return div("stack", healthy, ...cards, rest.length > 0 && more);
+}
+
+/**
+ * POP calls an efficiency of 80% acceptable.
+ * @param {number} value
+ */
+function grade(value) {
+    return value >= 0.8 ? "good" : value >= 0.6 ? "fair" : "bad";
+}
+
+function efficiencyCard() {
+    const cells = summary.efficiencies.flatMap(({ title, value }, position) => {
+        const filled = span("filled");
+        filled.style.width = `${100 * value}%`;
+        return [
+            span(position ? "muted" : "", `${["", "= "][position] ?? "× "}${title}`),
+            span(`bar ${grade(value)}`, filled),
+            html("b", { class: grade(value) }, percent(value)),
+        ];
+    });
+    return card("Efficiency", [span("muted", "POP model")], div("efficiencies", ...cells));
+}
+
+export function titleBlock() {
+    const stat = (/** @type {string} */ value, /** @type {string} */ label) =>
+        div("stat", html("b", {}, value), span("", label));
+    return div(
+        "title",
+        div(
+            "",
+            html("h1", {}, report.title),
+            html("p", { class: "mono muted", title: summary.command }, summary.command),
+        ),
+        stat(seconds(summary.wall_s), "wall time"),
+        summary.rank_count > 1 && stat(count(summary.rank_count), "ranks"),
+        stat(count(summary.thread_count), summary.thread_count === 1 ? "thread" : "threads"),
+        summary.efficiencies.length > 0 && stat(percent(summary.efficiencies[0].value), "efficiency"),
+    );
+}
+
+export function findingsSection() {
+    const warnings = summary.warnings.map((warning) => div("notice", `⚠ ${warning}`));
+    return section(
+        "findings",
+        "Findings",
+        !summary.healthy && summary.verdict,
+        warnings.length > 0 && div("card notices", ...warnings),
+        div("split", findingCards(), efficiencyCard()),
+    );
+}

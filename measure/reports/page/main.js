@@ -1,0 +1,82 @@
+// Puts the page together.
+import { aboutSection } from "page/about.js";
+import { blasSection } from "page/blas.js";
+import { communicationCard } from "page/communication.js";
+import { div, html, section, svg } from "page/dom.js";
+import { findingsSection, selectFinding, titleBlock } from "page/findings.js";
+import { heatMapSection } from "page/heatmap.js";
+import { panesSection } from "page/panes.js";
+import { records, report, summary } from "page/report.js";
+import { select } from "page/selection.js";
+import { jumpToLine, sourceSection } from "page/source.js";
+import { tableCard } from "page/tables.js";
+import { themeButton } from "page/theme.js";
+import { timelineSection } from "page/timeline.js";
+
+const unplaced = new Set(
+    summary.tables.filter(({ key, columns }) => records(key).length && columns.some(({ title }) => title)),
+);
+
+/**
+ * The tables whose keys match, each for the first section that asks.
+ * @param {RegExp} keys
+ */
+function takeTables(keys) {
+    return [...unplaced].filter((table) => keys.test(table.key) && unplaced.delete(table));
+}
+
+/** @param {import("page/report.js").Table} table */
+function plainCard(table) {
+    const rows = table.key === "hot_lines" ? records(table.key) : null;
+    return tableCard(table, (row) => rows && jumpToLine(rows[row].file, rows[row].line)).element;
+}
+
+/**
+ * @param {string} id
+ * @param {string} title
+ * @param {HTMLElement[]} cards
+ */
+function sectionIfAny(id, title, cards) {
+    return cards.length > 0 ? section(id, title, null, ...cards) : null;
+}
+
+function logo() {
+    const lane = (/** @type {number} */ y, /** @type {number} */ width, /** @type {string} */ name) =>
+        svg("rect", { y, width, height: 4, rx: 2, fill: `var(--${name})` });
+    return svg(
+        "svg",
+        { width: 20, height: 16, "aria-hidden": "true" },
+        lane(0, 12, "accent"),
+        lane(6, 20, "waiting"),
+        lane(12, 8, "accent"),
+    );
+}
+
+const sections = [findingsSection(), panesSection(), sourceSection(), heatMapSection()];
+if (report.timeline) {
+    sections.push(timelineSection(report.timeline, takeTables(/^worst_instances$/)[0]));
+}
+for (const blas of takeTables(/^blas$/).map(blasSection)) {
+    blas.append(...takeTables(/^blas_/).map(plainCard));
+    sections.push(blas);
+}
+const matrix = report.communication ? [communicationCard(report.communication)] : [];
+sections.push(
+    sectionIfAny("mpi", "MPI", [...matrix, ...takeTables(/^(mpi|communication)/).map(plainCard)]),
+    sectionIfAny("tables", "Tables", takeTables(/^/).map(plainCard)),
+    aboutSection(),
+);
+
+const shown = sections.filter((part) => part !== null);
+const links = shown.map((part) => html("a", { href: `#${part.id}` }, part.getAttribute("aria-label")));
+document.title = `${report.title} – pomp report`;
+document.body.prepend(
+    html("header", {}, div("brand", logo(), "pomp"), html("nav", {}, ...links), themeButton()),
+    html("main", {}, titleBlock(), ...shown),
+);
+
+if (summary.findings.length > 0) {
+    selectFinding(summary.findings[0]);
+} else {
+    select({ metric: 0, path: 0 });
+}

@@ -1,0 +1,151 @@
+// The data that measure/reports/html writes into the page.
+
+/**
+ * @typedef {string} Block an array of numbers in base64
+ *
+ * @typedef {object} Leaf The values of a metric that has no parts; severities.js reads them.
+ * @property {string} key
+ * @property {Block} rows
+ * @property {Block} totals
+ * @property {Block} values
+ *
+ * @typedef {object} Region The last one is the program itself.
+ * @property {string} what
+ * @property {string} place
+ * @property {string} file
+ * @property {number} line
+ * @property {number} end_line
+ * @property {string} directive
+ * @property {boolean} estimated
+ *
+ * @typedef {object} Finding
+ * @property {string} problem
+ * @property {string} title
+ * @property {number | null} region null for the run as a whole
+ * @property {string} file
+ * @property {number} line
+ * @property {number} gain_s
+ * @property {string} evidence
+ * @property {string} advice
+ * @property {boolean} estimated
+ *
+ * @typedef {object} Source
+ * @property {string} file
+ * @property {string} remark why the text is absent, or not certain
+ * @property {string | null} text
+ *
+ * @typedef {"text" | "region" | "count" | "bytes" | "seconds" | "share" | "number"} ValueType
+ * @typedef {object} Table Its rows are the member of the summary that has its key.
+ * @property {string} key
+ * @property {string} title
+ * @property {string | null} note
+ * @property {{key: string, title: string | null, type: ValueType}[]} columns
+ *
+ * @typedef {object} Communication Two square blocks, with a row for each sender.
+ * @property {number} ranks
+ * @property {number} ranks_per_cell
+ * @property {Block} messages
+ * @property {Block} bytes
+ *
+ * @typedef {object} Timeline
+ * @property {{rank: number, pid: number, thread: number, ends: Block, regions: Block, shares: Block}[]} lanes
+ * @property {number} end_s
+ * @property {number} events
+ * @property {number} thread_count with those that have no lane
+ *
+ * @typedef {object} Summary As in the json format.
+ * @property {string} experiment
+ * @property {string} command
+ * @property {string} host
+ * @property {string} backend
+ * @property {number} started_unix_s
+ * @property {number} runs
+ * @property {number} rank_count
+ * @property {number} thread_count
+ * @property {number} wall_s
+ * @property {number} overhead_s
+ * @property {string} verdict
+ * @property {boolean} healthy
+ * @property {string[]} warnings
+ * @property {string[]} notes
+ * @property {Finding[]} findings
+ * @property {{title: string, value: number}[]} efficiencies
+ * @property {{key: string, parent: string | null, title: string, meaning: string}[]} metrics
+ * @property {Table[]} tables
+ *
+ * @typedef {object} Report
+ * @property {Summary} summary
+ * @property {string} title
+ * @property {string} writer
+ * @property {Leaf[]} leaves
+ * @property {Region[]} regions
+ * @property {number[]} path_parents
+ * @property {number[]} path_regions
+ * @property {{name: string, group: string}[]} locations threads, or sums of threads in a very large job
+ * @property {boolean} are_threads_summed
+ * @property {Source[]} sources
+ * @property {Communication} [communication]
+ * @property {Timeline} [timeline]
+ */
+
+/** @type {Report} */
+export const report = JSON.parse(document.getElementById("report")?.textContent ?? "");
+
+export const summary = report.summary;
+
+/** The tree of times, and after it what was counted. */
+export const metrics = summary.metrics.map(({ key, parent, title, meaning }) => ({
+    key,
+    title,
+    meaning,
+    parent: summary.metrics.findIndex((other) => other.key === parent),
+    isTime: true,
+    isLoss: parent !== null && key !== "computation" && parent !== "computation",
+}));
+for (const { key } of report.leaves.filter((leaf) => metricNumber(leaf.key) < 0)) {
+    const [title, meaning] = key === "visits" ? ["Visits", "Times that a region was met"] : [key, "A counter"];
+    metrics.push({ key, title, meaning, parent: -1, isTime: false, isLoss: false });
+}
+
+/**
+ * The bytes of a block, to be viewed as a typed array.
+ * @param {Block} digits
+ * @returns {ArrayBuffer}
+ */
+export function block(digits) {
+    if ("fromBase64" in Uint8Array && typeof Uint8Array.fromBase64 === "function") {
+        return Uint8Array.fromBase64(digits).buffer;
+    }
+    const text = atob(digits);
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) {
+        bytes[i] = text.charCodeAt(i);
+    }
+    return bytes.buffer;
+}
+
+/**
+ * The rows of a table; none when the report has no such table.
+ * @param {string} key
+ * @returns {Record<string, any>[]}
+ */
+export function records(key) {
+    return Reflect.get(summary, key) ?? [];
+}
+
+/** @param {string} key */
+export function metricNumber(key) {
+    return metrics.findIndex((metric) => metric.key === key);
+}
+
+/** @param {number} region */
+export function regionText(region) {
+    const { what, place } = report.regions[region];
+    return `${what} ${place}`.trim();
+}
+
+/** @param {number} location */
+export function locationText(location) {
+    const { name, group } = report.locations[location];
+    return group ? `${group}, ${name.toLowerCase()}` : name;
+}
