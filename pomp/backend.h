@@ -9,6 +9,7 @@ struct pomp_backend {
     /* Called once, as early in the process as possible, and only for the chosen back end. */
     void (*select)(void);
     const struct pomp_quick_calls *quick_calls; /* or NULL */
+    int keeps_totals_only;
     struct pomp_events events;
 };
 

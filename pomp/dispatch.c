@@ -15,6 +15,7 @@
 static struct pomp_events chosen;
 static struct pomp_events dispatch;
 static const struct pomp_quick_calls *quick_calls;
+static int keeps_totals_only;
 static void choose_once(void);
 
 /* An event may come before our constructor has run, so the table starts with functions that make the choice. */
@@ -69,6 +70,7 @@ static bool find_backend(void)
             (*backend)->select();
             chosen = (*backend)->events;
             quick_calls = (*backend)->quick_calls;
+            keeps_totals_only = (*backend)->keeps_totals_only;
             return false;
         }
     }
@@ -145,4 +147,10 @@ const struct pomp_quick_calls *POMP_Quick_calls(void)
 {
     choose_once();
     return quick_calls;
+}
+
+int POMP_Keeps_totals_only(void)
+{
+    choose_once();
+    return keeps_totals_only;
 }

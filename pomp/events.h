@@ -42,6 +42,9 @@ enum pomp_event {
 /* Whether the chosen back end hears this event, so that a source of events can leave the others unhooked. */
 POMP_API int POMP_Is_monitored(enum pomp_event event);
 
+/* Whether the back end reads neither a BLAS call's further scalars nor its `thread`, so that both may be left out. */
+POMP_API int POMP_Keeps_totals_only(void);
+
 /* Function_enter and Function_exit for trampolines, on x86-64. Each takes a handle in rdi, changes no register but
  * rax, rcx, rdx, rsi and rdi, and returns in al whether it has dealt with the event; if not, the ordinary event must be
  * raised. A back end that offers them makes no use of an event's `thread`. */

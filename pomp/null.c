@@ -13,3 +13,8 @@ int POMP_Is_monitored(enum pomp_event event)
 {
     return 0;
 }
+
+int POMP_Keeps_totals_only(void)
+{
+    return 1;
+}

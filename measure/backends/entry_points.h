@@ -54,6 +54,11 @@ int POMP_Is_monitored(enum pomp_event event)
     return 1;
 }
 
+int POMP_Keeps_totals_only(void)
+{
+    return !TRACING;
+}
+
 #else
 
 static void prepare(void)
@@ -63,6 +68,7 @@ static void prepare(void)
 
 const struct pomp_backend JOIN(BACKEND, _backend) = {.name = TEXT(BACKEND),
                                                      .select = prepare,
+                                                     .keeps_totals_only = !TRACING,
  .quick_calls = TRACING ? NULL : &profile_quick_calls,
                                                      .events = {
 #define POMP_EVENT(number, name, ...) JOIN(BACKEND, _##name),
