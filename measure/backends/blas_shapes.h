@@ -25,8 +25,13 @@ INLINE void on_blas_enter(bool tracing, enum pomp_kind kind, POMP_handle_t *hand
     struct location *location = current_location;
     uint32_t options;
     memcpy(&options, call->options, sizeof options);
-    union shape_key key = {.words = {shape_size(call->m) | (uint64_t)shape_size(call->n) << 32,
-                                     shape_size(call->k) | (uint64_t)(options & 0xFFFFFF) << 32}};
+    uint64_t m = call->m, n = call->n, k = call->k;
+    if (unlikely((m | n | k) > UINT32_MAX)) {
+        m = shape_size(call->m);
+        n = shape_size(call->n);
+        k = shape_size(call->k);
+    }
+    union shape_key key = {.words = {m | n << 32, k | (uint64_t)(options & 0xFFFFFF) << 32}};
     struct detail_record *shape = tree_find_detail(location, node, DETAIL_SHAPE, key.words[0], key.words[1]);
     if (unlikely(!shape)) {
         shape = blas_shapes_admit(location, node, key);

@@ -90,6 +90,11 @@ static void add_argument(struct planner *planner, const char *name)
     }
 }
 
+/* clang-format off */
+const char cblas_letters[256] = {[111] = 'N', [112] = 'T', [113] = 'C', [114] = 'R', [121] = 'U',
+                                 [122] = 'L', [131] = 'N', [132] = 'U', [141] = 'L', [142] = 'R'};
+/* clang-format on */
+
 void plan_arguments(struct argument_plan *plan, const struct blas_spelling *spelling)
 {
     *plan = (struct argument_plan){.operations = spelling->routine->operations,
@@ -136,35 +141,6 @@ static inline int32_t read_integer(struct argument argument, const struct call_f
     return value;
 }
 
-static inline char read_option(const struct argument_plan *plan, unsigned index, const struct call_frame *frame)
-{
-    /* clang-format off */
-    static const char cblas_letters[256] = {[111] = 'N', [112] = 'T', [113] = 'C', [114] = 'R', [121] = 'U',
-                                            [122] = 'L', [131] = 'N', [132] = 'U', [141] = 'L', [142] = 'R'};
-    /* clang-format on */
-    unsigned char code = *(const unsigned char *)address_of(plan->options[index], frame);
-    char letter = plan->interface == INTERFACE_CBLAS ? cblas_letters[code] : code & ~('a' - 'A');
-    return letter >= 'A' && letter <= 'Z' ? letter : '?';
-}
-
-void read_shape(const struct argument_plan *plan, const struct call_frame *frame, POMP_Blas_call *call)
-{
-    int32_t m = read_integer(plan->sizes[0], frame), n = read_integer(plan->sizes[1], frame);
-    int32_t k = read_integer(plan->sizes[2], frame);
-    /* One store, which the back end's one load can be served from. */
-    uint64_t letters = 0;
-    for (unsigned i = plan->option_count; i-- > 0;) {
-        letters = letters << 8 | (unsigned char)read_option(plan, i, frame);
-    }
-    memcpy(call->options, &letters, sizeof letters);
-    call->m = m;
-    call->n = n;
-    call->k = k;
-    bool does_nothing = (m | n | k) < 0 || read_integer(plan->workspace, frame) == -1;
-    int32_t order = plan->has_side && (char)letters == 'L' ? m : n;
-    call->flops = does_nothing ? 0 : plan->operation_weight * plan->operations(m, n, k, order);
-}
-
 static inline double read_scalar(struct argument argument, const struct call_frame *frame)
 {
     const void *address = (const char *)address_of(argument, frame) + argument.part;
@@ -209,7 +185,9 @@ static bool scalars_fit(const struct argument_plan *plan, const struct call_fram
 bool arguments_fit(const struct argument_plan *plan, const struct call_frame *frame)
 {
     for (unsigned i = 0; i < plan->option_count; i++) {
-        if (!is_readable(plan->options[i], frame) || !strchr("NTCULRVASO", read_option(plan, i, frame))) {
+        struct argument option = plan->options[i];
+        char letter = is_readable(option, frame) ? option_letter(plan->interface, address_of(option, frame)) : 0;
+        if (!letter || !strchr("NTCULRVASO", letter)) {
             return false;
         }
     }

@@ -77,9 +77,14 @@ static inline bool measure(struct call_frame *frame, const struct site *place, s
     double scalars[SCALAR_LIMIT];
     POMP_Blas_call call;
     read_shape(&target->plan, frame, &call);
-    read_scalars(&target->plan, frame, scalars);
     call.scalars = scalars;
-    call.scalar_count = target->plan.scalar_count;
+    call.scalar_count = 0;
+    int thread = 0;
+    if (UNLIKELY(!target->totals_only)) {
+        read_scalars(&target->plan, frame, scalars);
+        call.scalar_count = target->plan.scalar_count;
+        thread = thread_number();
+    }
     struct blas_variant *variant = __atomic_load_n(&target->latest, __ATOMIC_ACQUIRE);
     if (UNLIKELY(!variant || call.flops >= THREADED_FLOPS || call.flops == 0)) {
         variant = target_variant(target);
@@ -88,7 +93,6 @@ static inline bool measure(struct call_frame *frame, const struct site *place, s
     if (UNLIKELY(!site)) {
         return false;
     }
-    int thread = thread_number();
     POMP_Blas_enter(&site->handle, thread, &call, site->ctc);
     POMP_handle_t handle = __atomic_load_n(&site->handle, __ATOMIC_RELAXED);
     frame->result = seal_of(frame);

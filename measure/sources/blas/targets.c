@@ -31,6 +31,7 @@ static struct blas_target *target_create(struct blas_stub *stub, const void *fun
     target->function = function;
     target->name = stub->name;
     target->trials_left = TRIALS;
+    target->totals_only = POMP_Keeps_totals_only();
     plan_arguments(&target->plan, &stub->spelling);
     library_identify(&target->library, function);
     const char *vendor = target->library.vendor;

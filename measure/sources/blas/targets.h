@@ -16,8 +16,9 @@ struct blas_variant {
 
 /* One real function. */
 struct blas_target {
-    bool is_routine; /* and not a namesake, as far as is known yet */
-    int trials_left; /* calls that may still prove it */
+    bool is_routine;  /* and not a namesake, as far as is known yet */
+    bool totals_only; /* as POMP_Keeps_totals_only */
+    int trials_left;  /* calls that may still prove it */
     struct blas_variant *latest, *variants;
     struct argument_plan plan;
     struct blas_library library;
