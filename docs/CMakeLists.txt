@@ -1,3 +1,20 @@
 pomp_glob(pages *.md)
 install(FILES ${pages} DESTINATION share/doc/pomp)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/pomp RENAME copyright)
+
+# The build tree gets its own copy of share/, so that `man` finds the pages wherever bin/ is on PATH.
+set(share ${PROJECT_BINARY_DIR}/share)
+pomp_glob(manuals man/*.1)
+foreach(manual IN LISTS manuals)
+  cmake_path(GET manual FILENAME name)
+  configure_file(${manual} ${share}/man/man1/${name} @ONLY)
+endforeach()
+foreach(name pomp-c++ pomp-fc)
+  file(CREATE_LINK pomp-cc.1 ${share}/man/man1/${name}.1 SYMBOLIC)
+endforeach()
+
+configure_file(completion/pomp.bash ${share}/bash-completion/completions/pomp COPYONLY)
+foreach(name pomp-cc pomp-c++ pomp-fc dpomp opari-lite)
+  file(CREATE_LINK pomp ${share}/bash-completion/completions/${name} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${share}/man ${share}/bash-completion DESTINATION share)

@@ -71,7 +71,8 @@ bool compiler_is_command_word(const char *word, const GPtrArray *so_far)
         return false;
     }
     g_autofree char *program = g_find_program_in_path(word);
-    return program || compiler_wrapper_named(word);
+    bool is_missing_compiler = !so_far->len && !strpbrk(name_of(word), ".@") && !g_file_test(word, G_FILE_TEST_EXISTS);
+    return program || is_missing_compiler || compiler_wrapper_named(word);
 }
 
 static const char *driver_name(const struct invocation *call)

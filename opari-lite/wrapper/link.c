@@ -16,7 +16,7 @@ static char *backend_name(const struct invocation *call, const char *backend)
         return NULL;
     }
     if (call->last[ROLE_STATIC]) {
-        wrapper_error("a static program cannot load %s; name your POMP library among the inputs instead", backend);
+        wrapper_error("a static program cannot load %s; link without -static", backend);
         return NULL;
     }
     return is_file || strchr(backend, '/') ? g_canonicalize_filename(backend, NULL) : g_strdup(backend);

@@ -185,19 +185,26 @@ GPtrArray *plan_preprocess(const struct plan *plan, const struct unit *unit)
 GPtrArray *plan_check_original(const struct plan *plan, const struct unit *unit)
 {
     GPtrArray *command = read_original(plan, unit, "-fsyntax-only");
+    words_add(command, "-c", NULL);
     if (plan->is_clang) {
         words_add(command, "-Qunused-arguments", NULL);
     }
     return command;
 }
 
-/* Fortran looks for INCLUDE files and modules beside the source first. */
+/* Fortran looks for INCLUDE files and modules beside the source first, and takes no unit name from a line marker. */
+static void add_fortran_flags(GPtrArray *command, const struct invocation *call, const struct unit *unit)
+{
+    g_autofree char *folder = g_path_get_dirname(unit->input->value);
+    g_autofree char *map = g_strconcat("-fdebug-prefix-map=", unit->replacement, "=", unit->input->value, NULL);
+    words_add(command, "-I", folder, compiler_is_named_llvm(call) ? NULL : map, NULL);
+}
+
 static void add_replacement_flags(GPtrArray *command, const struct plan *plan)
 {
     FOR_EACH_UNIT (unit, plan) {
         if (unit->replacement && is_fortran(unit)) {
-            g_autofree char *folder = g_path_get_dirname(unit->input->value);
-            words_add(command, "-I", folder, NULL);
+            add_fortran_flags(command, plan->call, unit);
         }
     }
     if (plan->is_clang) {

@@ -147,6 +147,10 @@ bool translate_unit(struct plan *plan, struct unit *unit, bool without_warnings,
         }
     }
     plan->is_clang = plan->is_clang || comes_from_clang(text);
+    /* The original may yet be compiled, and _POMP may have let in directives that the plain build never sees. */
+    if (unit->input->kind->language != SOURCE_FORTRAN && strstr(text_of(text), "#pragma pomp")) {
+        words_add(plan->additions.compile, "-Wno-unknown-pragmas", NULL);
+    }
     instrument_text(plan, unit, text, remarks->instrumentor);
     return true;
 }

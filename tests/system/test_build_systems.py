@@ -44,7 +44,8 @@ def test_cmake_takes_the_wrapper_as_a_launcher_and_installs(work, toolchain):
 
 def test_meson(work, toolchain):
     require("meson", "ninja")
-    env = {"CC": "pomp-cc", "POMP_CC": toolchain.cc}
+    # Meson 1.0 rejects versions of OpenMP that it has not heard of.
+    env = {"CC": "pomp-cc", "POMP_CC": toolchain.cc + (" -fopenmp-version=45" if toolchain.name == "clang" else "")}
     assert f"({toolchain.name} " in work.run("meson", "setup", "out", env=env).stdout
     work.run("ninja", "-C", "out", env=env)
     assert experiments(work.folder) == []

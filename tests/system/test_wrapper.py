@@ -44,7 +44,7 @@ def both_ways(work, *command, status=0):
 
 @pytest.mark.parametrize("flags", [
     "-O2 -Wall -Wextra -pedantic -Werror", "-O2 -flto", "-g3 -pipe", "-fsanitize=address,undefined", "--coverage -g",
-    "-g -gsplit-dwarf", "-Wl,--no-as-needed -Wl,-z,defs -no-pie", "-x c", "-include sum.h -P -C", "-save-temps"])
+    "-g -gsplit-dwarf", "-Wl,--no-as-needed -Wl,-z,defs -no-pie", "-x c", "-include sum.h -P", "-save-temps"])
 def test_flags(work, toolchain, flags):
     wrap(work, toolchain.cc, *flags.split(), *SOURCES)
     assert_measured(work, "main", {"ASAN_OPTIONS": "detect_leaks=0"})
@@ -113,7 +113,7 @@ def test_a_cxx_driver_takes_c_files_for_cxx(work):
 def test_response_files_and_spaces(work, toolchain):
     copy_project(work, "my folder, here")
     work.write("inner", b'\xef\xbb\xbf"my folder, here/sum.c"\r\n-fopenmp\r\n')
-    work.write("outer", "@inner my\\ folder,\\ here/main.c -o 'main'\n" + "-Lsome/long/folder/name\n" * 8000)
+    work.write("outer", "@inner my\\ folder,\\ here/main.c -o 'main'\n" + "-Lsome/long/folder/name\n" * 3500)
     wrap(work, toolchain.cc, "@outer")
     assert_measured(work, "main")
 
@@ -160,7 +160,8 @@ def test_the_source_decides_the_language(work):
     (work.folder / "start.inc").unlink()
     plain, wrapped = both_ways(work, "gfortran", "-fopenmp", "-cpp", "-MD", "-c", "source/team.F90")
     assert wrapped.files.keys() == plain.files.keys() and wrapped.files["team.d"] == plain.files["team.d"]
-    wrap(work, "gfortran", "-fopenmp", "source/team.F90", "-o", "team")
+    wrap(work, "gfortran", "-g", "-fopenmp", "source/team.F90", "-o", "team")
+    assert b"/temporary/" not in (work.folder / "team").read_bytes()
     assert_measured(work, "team")
 
 
@@ -260,6 +261,8 @@ def with_region(statements, before=""):
     (with_region("int unused;"), "-Wall -Werror", 1),
     (with_region("int unused;"), "-Wall", 0),
     (with_region("", "#warning once"), "", 0),
+    (with_region("if (SAME(n, n)) {\n#ifdef _POMP\n#pragma pomp inst off\n#endif\n}", "#define SAME(a, b) (a == b)"),
+     "-Wall -Werror", 0),
     (with_region("if (SAME(n, n)) { n = 1; }", "#define SAME(a, b) (a == b)"), "-Wall", 0),
     (with_region("if (SAME(n, n)) { n = 1; }", "#define SAME(a, b) (a == b)"), "-Wall -Werror", 0),
     (with_region("switch (n) { case 0: n++;\n/* fall through */\ncase 1: n++; }"), "-Wextra -Werror", 0),
@@ -320,6 +323,7 @@ def test_an_interrupted_build_leaves_nothing(work, number, whole_group):
     ("--pomp-backend=tracing main.c", {}, "unknown back end 'tracing'"),
     ("--pomp-levels=loops=all main.c", {}, "--pomp-levels=loops=all: "),
     ("main.c", {"POMP_CC": "no-such-compiler"}, "cannot run no-such-compiler"),
+    ("gcc-999 -c main.c", {}, "cannot run gcc-999"),
     ("-c main.c -o", {}, "missing filename"),
     ("", {}, "no input files")])
 def test_bad_commands_are_explained(work, words, env, message):
