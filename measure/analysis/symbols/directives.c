@@ -11,9 +11,11 @@ enum { NEAR = 4, FAR = 2000, LARGEST_SOURCE = 64 << 20 };
 #define SENTINEL "^(?:\\xef\\xbb\\xbf)?\\s*(?:#\\s*pragma\\s+omp\\s|[!c*]\\$omp)\\s*"
 #define OUTER_PARTS "(?:(?:target|teams|distribute|parallel|master|masked)\\s*)*"
 #define DIRECTIVE(name) SENTINEL OUTER_PARTS "(?:" name ")\\b"
+#define NO_STATEMENT "^\\s*(?:!|//|$)|^[c*]\\$|\\\\\\s*$"
 #define END_OF_FUNCTION "^}|^\\s*end\\s*(?:subroutine|function|program)\\b"
 
-/* Tried in order. A reach is in lines: negative upwards, 0 for the line itself. */
+/* Tried in order. A reach is in lines, not counting those that continue a directive: negative upwards, 0 for the line
+ * itself. */
 static const struct search {
     enum pomp_kind kind;
     int reach;
@@ -33,6 +35,7 @@ static const struct search {
     {KIND_CRITICAL, FAR, true, DIRECTIVE("critical")},
     {KIND_ORDERED, -NEAR, true, DIRECTIVE("ordered")},
     {KIND_ORDERED, FAR, true, DIRECTIVE("ordered")},
+    {KIND_MASTER, -1, false, DIRECTIVE("master|masked")},
     {KIND_TASK, -NEAR, true, DIRECTIVE("task")},
     {KIND_TASKLOOP, -NEAR, true, DIRECTIVE("taskloop")},
     {KIND_TASKGROUP, FAR, true, DIRECTIVE("taskgroup")},
@@ -51,7 +54,7 @@ struct source {
 
 struct directives {
     GHashTable *sources;
-    GRegex *patterns[SEARCH_COUNT], *end_of_function;
+    GRegex *patterns[SEARCH_COUNT], *end_of_function, *no_statement;
 };
 
 static void source_free(gpointer data)
@@ -71,6 +74,7 @@ struct directives *directives_new(void)
 {
     struct directives *directives = g_new(struct directives, 1);
     directives->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free);
+    directives->no_statement = compile(NO_STATEMENT);
     directives->end_of_function = compile(END_OF_FUNCTION);
     for (size_t i = 0; i < SEARCH_COUNT; i++) {
         directives->patterns[i] = compile(searches[i].pattern);
@@ -83,6 +87,7 @@ void directives_free(struct directives *directives)
     for (size_t i = 0; i < SEARCH_COUNT; i++) {
         g_regex_unref(directives->patterns[i]);
     }
+    g_regex_unref(directives->no_statement);
     g_regex_unref(directives->end_of_function);
     g_hash_table_unref(directives->sources);
     g_free(directives);
@@ -115,8 +120,8 @@ static struct source *read_source(const char *file)
 
 static int look(const struct directives *directives, const GPtrArray *lines, int start, size_t search)
 {
-    int reach = searches[search].reach, step = reach < 0 ? -1 : 1;
-    for (int line = start; line >= 1 && (guint)line <= lines->len && ABS(line - start) <= ABS(reach); line += step) {
+    int left = ABS(searches[search].reach), step = searches[search].reach < 0 ? -1 : 1;
+    for (int line = start; line >= 1 && (guint)line <= lines->len && left >= 0; line += step) {
         const char *text = lines->pdata[line - 1];
         if (g_regex_match(directives->patterns[search], text, 0, NULL)) {
             return line;
@@ -124,6 +129,7 @@ static int look(const struct directives *directives, const GPtrArray *lines, int
         if ((line != start || step > 0) && g_regex_match(directives->end_of_function, text, 0, NULL)) {
             break;
         }
+        left -= line == start || !g_regex_match(directives->no_statement, text, 0, NULL);
     }
     return 0;
 }

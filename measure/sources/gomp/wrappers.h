@@ -37,15 +37,6 @@ ALWAYS_INLINE struct frame *own_frame(enum frame_role role)
     return frame && frame->site && frame->site->real ? frame : NULL;
 }
 
-/* Instrumented code may have its events around the call alone, and none in the outlined body. */
-ALWAYS_INLINE bool caller_is_instrumented(const void *caller)
-{
-    static const struct construct_type type =
-        CONSTRUCT_TYPE("GOMP_parallel GOMP_task GOMP_teams GOMP_target", .kind = KIND_PARALLEL);
-    uint32_t both = SITE_DIRECT | SITE_INSTRUMENTED;
-    return UNLIKELY((construct_at(caller, &type)->flags & both) == both);
-}
-
 /* A `single` has no call at its end, but is over when a construct comes that cannot be inside it. */
 ALWAYS_INLINE void close_open_single(void)
 {

@@ -2,21 +2,19 @@
  * and the address that stands for the body as its `origin`; a member's frame copies the key. */
 #include "measure/sources/ompt/callbacks.h"
 
-#define FORKS "__kmpc_fork_call __kmpc_serialized_parallel GOMP_parallel"
-
 /* NULL for the regions that the runtime forks for itself: below each team of a league, and for its helper threads. */
-static struct site *site_of_fork(const void *code)
+ALWAYS_INLINE struct site *site_of_fork(const void *code)
 {
-    static const struct construct_type plain = CONSTRUCT_TYPE(FORKS, .kind = KIND_PARALLEL);
-    static const struct construct_type nested = CONSTRUCT_TYPE(NULL, .kind = KIND_PARALLEL, .name = "nested");
-    if (UNLIKELY(!code)) {
-        return NULL;
+    static const struct construct_type by_body = CONSTRUCT_TYPE(NULL, .kind = KIND_PARALLEL);
+    static const struct construct_type by_call =
+        CONSTRUCT_TYPE("__kmpc_fork_call __kmpc_serialized_parallel GOMP_parallel", .kind = KIND_PARALLEL);
+    const void *body = forking_body;
+    forking_body = NULL;
+    if (LIKELY(body)) {
+        return caller_is_instrumented(call_before(code)) ? NULL : construct_at(body, &by_body);
     }
-    struct site *site = construct_called_from(call_before(code), &plain, NULL);
-    if (LIKELY(!(site->flags & SITE_IN_RUNTIME))) {
-        return site;
-    }
-    return this_thread.body ? construct_at(this_thread.body, &nested) : NULL;
+    struct site *site = code ? site_of(code, &by_call) : NULL;
+    return site && !(site->flags & SITE_IN_RUNTIME) ? site : NULL;
 }
 
 void on_parallel_begin(ompt_data *task, const void *task_frame, ompt_data *parallel, unsigned threads, int flags,

@@ -185,14 +185,10 @@ bool code_function_uses(const struct imports *imports, const void *address)
 const void *code_tail_call(const struct imports *imports, const void *function)
 {
     struct range range = function_around(&imports->object, function);
-    const void *found = NULL;
     for (const unsigned char *end = range.start; range.start && ++end <= range.end;) {
         if (end >= range.start + 5 && code_branches_to(imports, end) && is_jump(end)) {
-            if (found) {
-                return NULL;
-            }
-            found = end - 1;
+            return end - 1;
         }
     }
-    return found;
+    return NULL;
 }

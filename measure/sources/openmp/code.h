@@ -41,7 +41,7 @@ bool code_is_function_entry(const struct loaded_object *object, const void *addr
 /* Whether the function around `address` uses one of the imports. Elsewhere: true. */
 bool code_function_uses(const struct imports *imports, const void *address);
 
-/* The last byte of the function's jump to one of the imports, if it has exactly one. */
+/* The last byte of the function's first jump to one of the imports, or NULL. */
 const void *code_tail_call(const struct imports *imports, const void *function);
 
 /* Whether all these bytes are code that may be read. */

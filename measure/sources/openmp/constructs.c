@@ -21,6 +21,9 @@ static const struct event {
 #undef POMP_EVENT
 };
 
+const struct construct_type caller_type =
+    CONSTRUCT_TYPE("GOMP_parallel GOMP_task GOMP_teams GOMP_target __kmpc_fork_call", .kind = KIND_PARALLEL);
+
 enum { EVENT_COUNT = sizeof events / sizeof *events };
 
 bool construct_is_monitored(enum pomp_kind kind)
@@ -62,7 +65,7 @@ static bool is_instrumented(const void *address)
 static bool is_in_ompt_runtime(const void *address)
 {
     struct loaded_object object;
-    return loaded_object_at(address, &object) && dynamic_symbol(&object, "__kmpc_fork_call");
+    return loaded_object_at(address, &object) && dynamic_symbol(&object, "__kmpc_barrier");
 }
 
 static uint32_t find_tail_call(struct site *site, const void *function, const char *entries)
@@ -87,7 +90,7 @@ static uint32_t examine_call(struct site *site, const char *entries)
         return SITE_MOVED;
     }
     if (!is_imported) {
-        return SITE_BLIND | (is_in_ompt_runtime(site->address) ? SITE_IN_RUNTIME : 0);
+        return SITE_BLIND;
     }
     return CODE_IS_UNDERSTOOD ? 0 : SITE_DIRECT;
 }
@@ -95,7 +98,7 @@ static uint32_t examine_call(struct site *site, const char *entries)
 /* A program that only probes for OpenMP, with a weak reference or dlsym, has found our wrapper and no runtime. */
 static void *load_runtime_for(const char *symbol)
 {
-    void *runtime = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *runtime = dlopen(strncmp(symbol, "__kmpc", 6) == 0 ? "libomp.so.5" : "libgomp.so.1", RTLD_LAZY | RTLD_LOCAL);
     void *function = runtime ? dlsym(runtime, symbol) : NULL;
     if (!function) {
         pomp_message("the program calls %s, which no OpenMP runtime here defines", symbol);
@@ -112,7 +115,9 @@ void construct_prepare(struct site *site)
     }
     site->flags = type->entries ? examine_call(site, type->entries) : 0;
     site->flags |= site->real && is_in_ompt_runtime(site->real) ? SITE_OMPT_RUNTIME : 0;
-    if (type->site.kind == KIND_UNKNOWN || (site->flags & SITE_OMPT_RUNTIME)) {
+    site->flags |= is_in_ompt_runtime(site->address) ? SITE_IN_RUNTIME : 0;
+    bool is_runtimes_own = (site->flags & SITE_IN_RUNTIME) && !type->entries;
+    if (type->site.kind == KIND_UNKNOWN || (site->flags & SITE_OMPT_RUNTIME) || is_runtimes_own) {
         return;
     }
     if (is_instrumented(site->address)) {

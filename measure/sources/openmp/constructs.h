@@ -32,6 +32,8 @@ struct construct_type {
         {.prepare = construct_prepare, __VA_ARGS__}, entry_names                                                       \
     }
 
+extern const struct construct_type caller_type;
+
 void construct_prepare(struct site *site);
 
 /* Whether the back end hears any event of this kind of construct. */
@@ -59,6 +61,13 @@ static inline struct site *construct_called_from(const void *address, const stru
 static inline bool is_heard(const struct site *site)
 {
     return LIKELY(site->flags & SITE_HEARD);
+}
+
+/* Instrumented code may have its events around a call alone, and none in the outlined body that it passes. */
+static inline bool caller_is_instrumented(const void *caller)
+{
+    uint32_t both = SITE_DIRECT | SITE_INSTRUMENTED;
+    return UNLIKELY((construct_at(caller, &caller_type)->flags & both) == both);
 }
 
 /* Ends the process with a message, as both runtimes do when a small allocation fails. */
