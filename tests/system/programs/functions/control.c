@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <ucontext.h>
 
 #define CALLED __attribute__((noinline))
@@ -113,6 +114,31 @@ CALLED int count_frames(int depth)
     return count;
 }
 
+CALLED long tick(long sum)
+{
+    __asm__ volatile("" : "+r"(sum));
+    return 3 * sum % 1000003 + 1;
+}
+
+volatile long handled;
+
+CALLED void note_alarm(int number)
+{
+    handled += number;
+}
+
+CALLED void storm(long count)
+{
+    long sum = 0;
+    signal(SIGALRM, note_alarm);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 50}, {0, 50}}, NULL);
+    while (count--) {
+        sum = tick(sum);
+    }
+    signal(SIGALRM, SIG_IGN);
+    total = sum;
+}
+
 int main(int argc, char **argv)
 {
     long count = argc > 2 ? atol(argv[2]) : 1;
@@ -136,6 +162,8 @@ int main(int argc, char **argv)
         sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle, .sa_flags = SA_ONSTACK}, NULL);
         interrupt();
         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    } else if (strcmp(argv[1], "storm") == 0) {
+        storm(count);
     } else if (strcmp(argv[1], "backtrace") == 0) {
         printf("%s\n", count_frames(9) > count_frames(0) + 8 ? "whole" : "cut");
     }

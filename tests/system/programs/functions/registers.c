@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define CALLED __attribute__((noinline))
 
@@ -111,7 +112,7 @@ CALLED long fibonacci(long n)
     return sum;
 }
 
-int main(void)
+static void call_all(void)
 {
     long n = seed;
     double x = (double)n;
@@ -136,5 +137,12 @@ int main(void)
     printf("%d %d\n", kept, errno);
     printf("%.17g\n", across_calls(n + 2, v));
     printf("%ld\n", fibonacci(n + 7));
+}
+
+int main(int argc, char **argv)
+{
+    for (int rounds = argc > 1 ? atoi(argv[1]) : 1; rounds > 0; rounds--) {
+        call_all();
+    }
     return 0;
 }

@@ -1,23 +1,9 @@
 /* Serial and parallel phases that each burn a known amount of CPU time on one marked line. */
 #include <omp.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
-static double cpu_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-#define BURN(seconds, step)                                                                                            \
-    for (double end = cpu_seconds() + (seconds); cpu_seconds() < end;)                                                 \
-        for (volatile long i = 0; i < 200000; i += (step))
+#include "burn.h"
 
 __attribute__((noinline)) void read_input(double seconds)
 {

@@ -1,0 +1,1 @@
+pomp_unit_test(functions pomp_function_lists)
