@@ -2,6 +2,8 @@
 
 #include "opari-lite/c/device.h"
 #include "opari-lite/c/emitters.h"
+#include "opari-lite/c/raw_strings.h"
+#include "opari-lite/c/taskloops.h"
 
 static bool is_executable(const struct site *site)
 {
@@ -25,11 +27,15 @@ static bool raises_events(const struct writer *writer)
 
 enum instrument_result c_instrument(struct unit *unit)
 {
+    repair_raw_string_lines(unit);
     g_autoptr(GPtrArray) sites = sites_new();
     if (!sites_scan(unit, sites)) {
         return INSTRUMENT_REFUSED;
     }
-    silence_device_code(unit, sites);
+    struct functions functions = {.unit = unit};
+    silence_device_code(&functions, sites);
+    find_long_taskloops(&functions, sites);
+    functions_clear(&functions);
     tie_unfollowable_tasks(unit, sites);
     mark_users_of_handles(sites);
     g_autoptr(GHashTable) partners = pair_user_regions(unit, sites);

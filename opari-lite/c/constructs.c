@@ -75,8 +75,7 @@ static void decide(struct rewriting *rewriting)
         .in_parallel = site_is(site->parent, CONSTRUCT_PARALLEL) && !site->parent->tally.lambdas,
         .ends_team = ends_team(site),
         .keep_whole = scans && (!site->scan || directive_has_trait(site->directive, TRAIT_SEALED)),
-        .long_iterations =
-            rewriting->loop.body && (site->tally.loops > 1 || site->tally.call_statements || site->tally.directives),
+        .long_iterations = site->long_iterations,
         .variables = {rewriting->condition, rewriting->chunk},
     };
     struct plan *plan = &rewriting->plan;
@@ -142,7 +141,8 @@ static void write_variables(const struct rewriting *rewriting, int index)
         write_code(writer, "unsigned long pomp_token_%d = 0; ", rewriting->regions[index]);
     }
     if (rewriting->has_chunks && index == plan->part_count - 1) {
-        write_chunk_variables(writer, rewriting->site, rewriting->regions[index]);
+        write_chunk_variables(writer, rewriting->site, plan->chunk ? rewriting->chunk : NULL,
+                              rewriting->regions[index]);
     }
 }
 

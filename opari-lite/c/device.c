@@ -1,79 +1,27 @@
 #include "opari-lite/c/device.h"
 
-struct range {
-    size_t start, end;
-};
-
 struct search {
-    struct unit *unit;
-    GArray *ranges;        /* of device code found so far */
-    GHashTable *functions; /* name -> array of the ranges of its bodies, while they are not known as device code */
+    struct functions *functions;
+    GArray *ranges;      /* of device code found so far */
+    GHashTable *reached; /* the functions among it */
 };
-
-static void add_range(GArray *ranges, size_t start, size_t end)
-{
-    struct range range = {start, end};
-    g_array_append_val(ranges, range);
-}
-
-static char *word_of(const struct unit *unit, struct token token)
-{
-    return g_strndup(unit->text + token.start, token.end - token.start);
-}
-
-static void add_function(struct search *search, struct token name, size_t start, size_t end)
-{
-    g_autofree char *word = word_of(search->unit, name);
-    GArray *bodies = g_hash_table_lookup(search->functions, word);
-    if (!bodies) {
-        bodies = g_array_new(FALSE, FALSE, sizeof(struct range));
-        g_hash_table_insert(search->functions, g_steal_pointer(&word), bodies);
-    }
-    add_range(bodies, start, end);
-}
-
-/* Outside functions, a brace after `name(...)` opens a body; any other opens a scope that may hold more functions. */
-static void index_functions(struct search *search)
-{
-    static const char *const not_names[] = {"__attribute__", "decltype", "alignas",    "_Alignas", "__typeof__",
-                                            "typeof",        "sizeof",   "__declspec", "requires", NULL};
-    struct lexer lexer = {search->unit, 0, true};
-    struct token name = {0};
-    struct token previous = {0};
-    for (struct token token; (token = lexer_next(&lexer)).kind != TOKEN_END; previous = token) {
-        if (token.kind == '(') {
-            if (!name.kind && previous.kind == TOKEN_WORD && !token_is_one_of(search->unit, previous, not_names)) {
-                name = previous;
-            }
-            token = lexer_close(&lexer);
-        } else if (token.kind == '{' && name.kind) {
-            add_function(search, name, token.start, lexer_close(&lexer).end);
-            struct lexer ahead = lexer;
-            int next = lexer_next(&ahead).kind;
-            bool was_initialiser = next == ',' || next == '{';
-            name.kind = was_initialiser ? name.kind : 0;
-        } else if (token.kind == ';' || token.kind == '}') {
-            name.kind = 0;
-        }
-    }
-}
 
 static void reach(struct search *search, const char *name)
 {
-    GArray *bodies = g_hash_table_lookup(search->functions, name);
-    if (bodies) {
+    const GArray *bodies = functions_named(search->functions, name);
+    if (bodies && g_hash_table_add(search->reached, (void *)bodies)) {
         g_array_append_vals(search->ranges, bodies->data, bodies->len);
-        g_hash_table_remove(search->functions, name);
     }
 }
 
 static void reach_callees(struct search *search, struct range range)
 {
-    struct lexer lexer = {search->unit, range.start, true};
+    struct unit *unit = search->functions->unit;
+    struct lexer lexer = {unit, range.start, true};
     struct token previous = {0};
     for (struct token token; (token = lexer_next(&lexer)).start < range.end; previous = token) {
         if (previous.kind == TOKEN_WORD && (token.kind == '(' || token.kind == '<')) {
-            g_autofree char *name = word_of(search->unit, previous);
+            g_autofree char *name = token_text(unit, previous);
             reach(search, name);
         }
     }
@@ -123,11 +71,11 @@ static void find_roots(struct search *search, GPtrArray *sites, GString *names)
         int nesting = device_nesting(site->directive, variants);
         start = depth ? start : site->start;
         if (depth == 1 && nesting < 0) {
-            add_range(search->ranges, start, site->end);
+            ranges_add(search->ranges, start, site->end);
         }
         depth = MAX(depth + nesting, 0);
         if (site->directive->leaves[0] == CONSTRUCT_TARGET && !site->sealed) {
-            add_range(search->ranges, site->head_end, site->end);
+            ranges_add(search->ranges, site->head_end, site->end);
         } else if (lists_names(site->directive)) {
             g_string_append_printf(names, " %s", site->directive->text);
         }
@@ -155,18 +103,13 @@ static void silence_ranges(GArray *ranges, GPtrArray *sites)
     }
 }
 
-void silence_device_code(struct unit *unit, GPtrArray *sites)
+void silence_device_code(struct functions *functions, GPtrArray *sites)
 {
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(struct range));
-    g_autoptr(GHashTable) functions =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) names = g_string_new(NULL);
-    struct search search = {unit, ranges, functions};
+    struct search search = {functions, ranges, reached};
     find_roots(&search, sites, names);
-    if (!ranges->len && !names->len) {
-        return;
-    }
-    index_functions(&search);
     g_auto(GStrv) listed = g_strsplit_set(names->str, " ,:()<>", -1);
     for (char **name = listed; *name; name++) {
         reach(&search, *name);

@@ -2,9 +2,10 @@
 #ifndef OPARI_C_DEVICE_H
 #define OPARI_C_DEVICE_H
 
+#include "opari-lite/c/functions.h"
 #include "opari-lite/c/sites.h"
 
 /* Silences the sites in functions that are declared for a device, or that a target region reaches by name. */
-void silence_device_code(struct unit *unit, GPtrArray *sites);
+void silence_device_code(struct functions *functions, GPtrArray *sites);
 
 #endif

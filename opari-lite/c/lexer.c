@@ -262,6 +262,11 @@ struct token lexer_next(struct lexer *lexer)
     return token;
 }
 
+char *token_text(const struct unit *unit, struct token token)
+{
+    return g_strndup(unit->text + token.start, token.end - token.start);
+}
+
 int token_nesting(struct token token)
 {
     int kind = token.kind;
@@ -285,6 +290,14 @@ bool token_is_one_of(const struct unit *unit, struct token token, const char *co
         words++;
     }
     return *words != NULL;
+}
+
+bool token_may_name_function(const struct unit *unit, struct token token)
+{
+    static const char *const keywords[] = {"for",        "while",         "if",         "switch",   "sizeof",
+                                           "return",     "__attribute__", "decltype",   "alignas",  "_Alignas",
+                                           "__typeof__", "typeof",        "__declspec", "requires", NULL};
+    return token.kind == TOKEN_WORD && !token_is_one_of(unit, token, keywords);
 }
 
 /* The start of the word or number that holds or ends at `at`, not before `bound`. */

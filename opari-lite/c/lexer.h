@@ -51,6 +51,12 @@ static inline bool token_is(const struct unit *unit, struct token token, const c
 /* `words` ends in NULL. */
 bool token_is_one_of(const struct unit *unit, struct token token, const char *const *words);
 
+/* Whether a parenthesis after it would be that of a call or a function's declarator. */
+bool token_may_name_function(const struct unit *unit, struct token token);
+
+/* The caller frees it. */
+char *token_text(const struct unit *unit, struct token token);
+
 /* 1 for an opening bracket, -1 for a closing one, else 0. */
 int token_nesting(struct token token);
 

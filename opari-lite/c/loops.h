@@ -17,8 +17,9 @@ void loop_clear(struct loop *loop);
 /* Whether the levels ask for chunk events, and this loop can have them. Warns if it cannot. */
 bool loop_has_chunks(struct unit *unit, const struct site *site, const struct loop *loop);
 
-/* Into the open edit: the variables that go ahead of the loop, and what follows it. */
-void write_chunk_variables(struct writer *writer, const struct site *site, int region);
+/* Into the open edit: the variables that go ahead of the loop, and what follows it. `hoisted` names a variable that
+ * holds the chunk size, or is NULL. */
+void write_chunk_variables(struct writer *writer, const struct site *site, const char *hoisted, int region);
 void write_last_chunk_end(struct writer *writer, int region);
 
 /* Edits of their own, to be made after those of the construct. */

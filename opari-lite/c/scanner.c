@@ -120,18 +120,10 @@ static bool may_declare_storage(const struct scanner *scanner)
 
 static void count_token(struct scanner *scanner)
 {
-    static const char *const not_functions[] = {"for", "while", "if", "switch", "sizeof", "return", NULL};
     struct tally *tally = &scanner->tally;
     int kind = scanner->token.kind;
-    int before = scanner->before_previous.kind;
-    if (kind == TOKEN_WORD) {
-        tally->loops += at_word(scanner, "for") || at_word(scanner, "while");
-        scanner->open->has_words = true;
-    } else if (kind == '(' && scanner->previous.kind == TOKEN_WORD &&
-               !token_is_one_of(scanner->unit, scanner->previous, not_functions)) {
-        tally->calls++;
-        tally->call_statements += before == ';' || before == '{' || before == '}' || before == ')';
-    }
+    scanner->open->has_words = scanner->open->has_words || kind == TOKEN_WORD;
+    tally->calls += kind == '(' && token_may_name_function(scanner->unit, scanner->previous);
     tally->addresses += kind == '&';
     tally->lambdas += scanner->previous.kind == ']' && (kind == '(' || kind == '{' || kind == '<');
     scanner->open->may_own_storage = scanner->open->may_own_storage || may_declare_storage(scanner);
@@ -335,12 +327,8 @@ static void scan_body(struct scanner *scanner, struct site *site, void (*scan)(s
     scanner->braces_at_open = outer_braces;
 
     struct tally after = scanner->tally;
-    site->tally = (struct tally){after.loops - before.loops,
-                                 after.calls - before.calls,
-                                 after.call_statements - before.call_statements,
-                                 after.addresses - before.addresses,
-                                 after.lambdas - before.lambdas,
-                                 after.directives - before.directives};
+    site->tally = (struct tally){after.calls - before.calls, after.addresses - before.addresses,
+                                 after.lambdas - before.lambdas, after.directives - before.directives};
     site->end = MAX(site->head_end, scanner->previous.end);
     site->closing_brace = scanner->token.kind == '}' ? scanner->token.end : 0;
     if (site->fault && site->parent && site->parent->fault == NULL && scanner->braces == outer_braces) {

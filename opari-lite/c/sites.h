@@ -8,7 +8,7 @@
 
 /* Things counted in the tokens of a site. */
 struct tally {
-    size_t loops, calls, call_statements, addresses, lambdas, directives;
+    size_t calls, addresses, lambdas, directives;
 };
 
 struct site {
@@ -37,7 +37,8 @@ struct site {
     bool has_words;
     bool may_own_storage; /* it may declare more than scalars */
 
-    /* Set while emitting. */
+    /* Set by later passes. */
+    bool long_iterations;
     bool uses_handles;
     bool made_tied;
     int region;

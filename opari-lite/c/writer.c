@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_ARGUMENTS = 7, WIDEST_INDENT = 200, HANDLES_PER_CACHE_LINE = 8 };
+enum { MOST_ARGUMENTS = 7, WIDEST_INDENT = 200, SHORT_LINE = 48, HANDLES_PER_CACHE_LINE = 8 };
 
 /* In a value: $r the region's number, $t the thread's, $c the CTC string, $1 and $2 the call's own expressions. */
 struct argument {
@@ -44,30 +44,51 @@ void writer_clear(struct writer *writer)
     g_string_free(writer->declarations, TRUE);
 }
 
+/* The start of the line that holds `offset`, if that is near. */
+static size_t line_start(const struct unit *unit, size_t offset)
+{
+    size_t start = offset;
+    while (start > 0 && offset - start < WIDEST_INDENT && unit->text[start - 1] != '\n') {
+        start--;
+    }
+    return start;
+}
+
 void writer_begin(struct writer *writer, size_t offset)
 {
+    const char *text = writer->unit->text;
+    size_t start = line_start(writer->unit, offset);
     g_string_truncate(writer->text, 0);
     writer->place = line_map_locate(writer->unit->lines, offset);
     writer->in_code = false;
-    writer->at_line_start = offset == 0 || writer->unit->text[offset - 1] == '\n';
+    writer->at_line_start = start == offset;
+    const char *line =
+        text[offset] == '#' ? memchr(text + offset, '\n', MIN(WIDEST_INDENT, writer->unit->length - offset)) : NULL;
+    writer->indent = (int)MIN(strspn(line ? line + 1 : text + start, " \t"), WIDEST_INDENT);
 }
 
 static void start_line(struct writer *writer, struct location location)
 {
-    if (writer->text->len || !writer->at_line_start) {
-        g_string_append_c(writer->text, '\n');
+    GString *text = writer->text;
+    while (writer->in_code && text->str[text->len - 1] == ' ') {
+        g_string_truncate(text, text->len - 1);
     }
-    location_append_marker(writer->text, location, writer->unit->options->preprocessed);
+    if (text->len || !writer->at_line_start) {
+        g_string_append_c(text, '\n');
+    }
+    bool preprocessed = writer->unit->options->preprocessed;
+    location.file = preprocessed || location.file != writer->place.file ? location.file : NULL;
+    writer->last_marker = text->len;
+    location_append_marker(text, location, preprocessed);
     writer->in_code = false;
 }
 
 /* Generated code counts as a system header's, so that no warning option of the user's applies to it. */
-static void start_code(struct writer *writer)
+static void start_code_line(struct writer *writer)
 {
-    if (!writer->in_code) {
-        start_line(writer, (struct location){writer->place.file, writer->place.line, true});
-        writer->in_code = true;
-    }
+    start_line(writer, (struct location){writer->place.file, writer->place.line, true});
+    g_string_append_printf(writer->text, "%*s", writer->indent, "");
+    writer->in_code = true;
 }
 
 /* Makes the user's text go on at the line and column of `offset`. */
@@ -76,12 +97,15 @@ static void resume(struct writer *writer, size_t offset)
     if (!writer->text->len) {
         return;
     }
-    const char *text = writer->unit->text;
-    start_line(writer, line_map_locate(writer->unit->lines, offset));
-    if (text[offset] != '\n' && text[offset] != '\r') {
-        for (size_t width = 0; width < MIN(offset, WIDEST_INDENT) && text[offset - width - 1] != '\n'; width++) {
-            g_string_append_c(writer->text, ' ');
-        }
+    struct location location = line_map_locate(writer->unit->lines, offset);
+    if (writer->unit->text[offset] == '\n') {
+        /* The user's own line end finishes the marker. */
+        location.line++;
+        start_line(writer, location);
+        g_string_truncate(writer->text, writer->text->len - 1);
+    } else {
+        start_line(writer, location);
+        g_string_append_printf(writer->text, "%*s", (int)(offset - line_start(writer->unit, offset)), "");
     }
 }
 
@@ -99,12 +123,15 @@ void writer_close(struct writer *writer, size_t offset)
     if (writer->text->len) {
         resume(writer, offset);
         edits_close(writer->unit->edits, offset, writer->text->str);
+        edits_mark_tail(writer->unit->edits, writer->text->len - writer->last_marker + 1);
     }
 }
 
 void write_code(struct writer *writer, const char *format, ...)
 {
-    start_code(writer);
+    if (!writer->in_code) {
+        start_code_line(writer);
+    }
     va_list arguments;
     va_start(arguments, format);
     g_string_append_vprintf(writer->text, format, arguments);
@@ -155,12 +182,21 @@ void write_event(struct writer *writer, enum pomp_event event, struct call call)
     g_string_append(writer->text, "; ");
 }
 
+/* Each line costs a marker, so short statements share one. */
+static void break_long_line(struct writer *writer)
+{
+    if (writer->in_code && strlen(strrchr(writer->text->str, '\n')) > (size_t)writer->indent + SHORT_LINE) {
+        start_code_line(writer);
+    }
+}
+
 void write_steps(struct writer *writer, const struct steps *steps, struct call call)
 {
     for (int i = 0; i < steps->count; i++) {
         if (steps->list[i] == STEP_BARRIER) {
             write_pragma(writer, "barrier");
         } else {
+            break_long_line(writer);
             write_event(writer, steps->list[i], call);
         }
     }

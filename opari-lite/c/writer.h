@@ -11,6 +11,8 @@ struct writer {
     struct location place; /* the line that its code belongs to */
     bool in_code;          /* the last line of `text` is generated code that can go on */
     bool at_line_start;    /* of the unit's text, where the edit begins */
+    int indent;
+    size_t last_marker;    /* in `text` */
     GString *declarations; /* beyond those of the events */
     bool used[EVENT_NUMBERS], used_in_cleanup[EVENT_NUMBERS];
     bool needs_taskwait;

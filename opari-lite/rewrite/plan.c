@@ -146,17 +146,12 @@ static void lower_generic_loop(const struct planner *planner, struct split_part 
     }
 }
 
-bool expression_may_have_effects(const char *expression)
-{
-    return g_regex_match_simple("\\+\\+|--|=|\\b(?!sizeof)\\w+\\s*\\(", expression, G_REGEX_RAW, 0);
-}
-
 /* Clang evaluates the chunk size of a combined construct once, and that of a loop alone on each thread. */
 static const char *chunk_to_hoist(const struct planner *planner)
 {
     const char *chunk = split_chunk(planner->directive);
-    return chunk && planner->unit->options->compiler == COMPILER_CLANG && expression_may_have_effects(chunk) ? chunk
-                                                                                                             : NULL;
+    bool constant = !chunk || !chunk[strspn(chunk, "0123456789 \t")];
+    return !constant && planner->unit->options->compiler == COMPILER_CLANG ? chunk : NULL;
 }
 
 static void plan_split(struct plan *plan, const struct planner *planner)

@@ -57,6 +57,4 @@ void plan_clear(struct plan *plan);
 
 bool plan_has_events(const struct plan *plan);
 
-bool expression_may_have_effects(const char *expression);
-
 #endif

@@ -1,9 +1,12 @@
 #include "opari-lite/source/edits.h"
 
+#include <string.h>
+
 struct edit {
     size_t start, end;
     long order;
     const char *text;
+    size_t tail;
 };
 
 struct edits {
@@ -33,7 +36,7 @@ bool edits_empty(const struct edits *edits)
 
 static void add(struct edits *edits, size_t start, size_t end, long direction, const char *text)
 {
-    struct edit edit = {start, end, direction * (edits->list->len + 1L), g_string_chunk_insert(edits->texts, text)};
+    struct edit edit = {start, end, direction * (edits->list->len + 1L), g_string_chunk_insert(edits->texts, text), 0};
     g_array_append_val(edits->list, edit);
 }
 
@@ -45,6 +48,11 @@ void edits_replace(struct edits *edits, size_t start, size_t end, const char *te
 void edits_close(struct edits *edits, size_t offset, const char *text)
 {
     add(edits, offset, offset, -1, text);
+}
+
+void edits_mark_tail(struct edits *edits, size_t length)
+{
+    g_array_index(edits->list, struct edit, edits->list->len - 1).tail = length;
 }
 
 static int by_position(const void *left, const void *right)
@@ -66,7 +74,8 @@ void edits_apply(struct edits *edits, const char *text, size_t length, GString *
         if (edit->start > copied) {
             g_string_append_len(output, text + copied, (gssize)(edit->start - copied));
         }
-        g_string_append(output, edit->text);
+        bool continued = i + 1 < edits->list->len && edit[1].start == edit->end && edit[1].text[0] == '\n';
+        g_string_append_len(output, edit->text, (gssize)(strlen(edit->text) - (continued ? edit->tail : 0)));
         copied = MAX(copied, edit->end);
     }
     g_string_append_len(output, text + copied, (gssize)(length - copied));

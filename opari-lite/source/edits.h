@@ -19,6 +19,10 @@ void edits_replace(struct edits *edits, size_t start, size_t end, const char *te
  * first, so that constructs handled from the outside in are closed from the inside out. */
 void edits_close(struct edits *edits, size_t offset, const char *text);
 
+/* The last `length` bytes of the latest edit only lead back to the unchanged text, from a new line on. They are left
+ * out if another edit follows directly and starts a new line itself. */
+void edits_mark_tail(struct edits *edits, size_t length);
+
 /* Appends the edited text. */
 void edits_apply(struct edits *edits, const char *text, size_t length, GString *output);
 

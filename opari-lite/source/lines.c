@@ -16,7 +16,8 @@ struct line_map {
     const char *text;
     size_t length;
     GArray *markers;
-    GArray *newlines; /* offsets, complete up to `indexed` */
+    GArray *newlines;   /* offsets, complete up to `indexed` */
+    GArray *discounted; /* offsets */
     size_t indexed;
     GStringChunk *names;
 };
@@ -28,6 +29,7 @@ struct line_map *line_map_new(const char *text, size_t length, const char *file_
                              .length = length,
                              .markers = g_array_new(FALSE, FALSE, sizeof(struct marker)),
                              .newlines = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                             .discounted = g_array_new(FALSE, FALSE, sizeof(size_t)),
                              .names = g_string_chunk_new(1024)};
     struct marker first = {.line = 1, .file = g_string_chunk_insert_const(map->names, file_name)};
     g_array_append_val(map->markers, first);
@@ -38,6 +40,7 @@ void line_map_free(struct line_map *map)
 {
     g_array_unref(map->markers);
     g_array_unref(map->newlines);
+    g_array_unref(map->discounted);
     g_string_chunk_free(map->names);
     g_free(map);
 }
@@ -76,6 +79,11 @@ bool line_map_note(struct line_map *map, size_t offset)
     marker.offset = (size_t)(end - map->text) + 1;
     g_array_append_val(map->markers, marker);
     return true;
+}
+
+void line_map_discount(struct line_map *map, size_t offset)
+{
+    g_array_append_val(map->discounted, offset);
 }
 
 /* How many elements have an offset, which is their first member, below `bound`. */
@@ -131,6 +139,7 @@ struct location line_map_locate(struct line_map *map, size_t offset)
     }
     index_newlines(map, offset);
     size_t lines = count_below(map->newlines, offset) - count_below(map->newlines, marker->offset);
+    lines -= count_below(map->discounted, offset) - count_below(map->discounted, marker->offset);
     return (struct location){marker->file, marker->line + (long)lines, marker->system_header};
 }
 
@@ -153,7 +162,10 @@ void append_c_string(GString *output, const char *text)
 
 void location_append_marker(GString *output, struct location location, bool preprocessed)
 {
-    g_string_append_printf(output, preprocessed ? "# %ld " : "#line %ld ", location.line);
-    append_c_string(output, location.file);
+    g_string_append_printf(output, preprocessed ? "# %ld" : "#line %ld", location.line);
+    if (location.file) {
+        g_string_append_c(output, ' ');
+        append_c_string(output, location.file);
+    }
     g_string_append(output, preprocessed && location.system_header ? " 3\n" : "\n");
 }

@@ -21,9 +21,13 @@ void line_map_free(struct line_map *map);
  * Lines must come in rising order; one that was told before changes nothing. */
 bool line_map_note(struct line_map *map, size_t offset);
 
+/* The line end at `offset` does not count. Offsets must rise. */
+void line_map_discount(struct line_map *map, size_t offset);
+
 struct location line_map_locate(struct line_map *map, size_t offset);
 
-/* Appends a whole line that gives the next line this location: a line marker, or `#line` for a preprocessor. */
+/* Appends a whole line that gives the next line this location: a line marker, or `#line` for a preprocessor.
+ * The latter may have no file, and then keeps the current one. */
 void location_append_marker(GString *output, struct location location, bool preprocessed);
 
 /* Appends the text as a C string literal. */

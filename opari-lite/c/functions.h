@@ -1,0 +1,24 @@
+/* The functions that a unit defines, by their unqualified names. Few units need this, so the index is made on first
+ * use. It borrows the unit and owns the rest; one thread at a time. */
+#ifndef OPARI_C_FUNCTIONS_H
+#define OPARI_C_FUNCTIONS_H
+
+#include "opari-lite/c/lexer.h"
+
+struct range {
+    size_t start, end;
+};
+
+void ranges_add(GArray *ranges, size_t start, size_t end);
+
+struct functions {
+    struct unit *unit;
+    GHashTable *index; /* starts as NULL */
+};
+
+void functions_clear(struct functions *functions);
+
+/* The ranges of all bodies that go by this name, or NULL. */
+const GArray *functions_named(struct functions *functions, const char *name);
+
+#endif

@@ -1,0 +1,229 @@
+"""The events that instrumented C and C++ raise, what they leave undisturbed, and the opari-lite command."""
+import hashlib
+import re
+from collections import defaultdict, namedtuple
+
+import pytest
+from harness import PROGRAMS, require
+
+Event = namedtuple("Event", "thread name keys first last")
+CASES = PROGRAMS / "cases"
+
+
+@pytest.fixture(scope="module")
+def logger(module_work):
+    module_work.run("gcc", "-shared", "-fPIC", f"-I{module_work.prefix}/include",
+                    PROGRAMS / "instrumentation/log_events.c", "-o", "log.so")
+    return module_work.folder / "log.so"
+
+
+@pytest.fixture
+def events_of(work, toolchain, logger):
+    """Builds and runs a file, or the statements of a main function, and gives the events."""
+    def run(program, levels="", threads=1, env=None):
+        if isinstance(program, str):
+            program = work.write("main.c", f"#include <omp.h>\nint main(void) {{\n{program}\nreturn 0; }}\n")
+        options = [f"--pomp-levels={levels}"] if levels else []
+        built = work.run("pomp-cc", *options, toolchain.cc, "-O1", "-fopenmp", program, "-o", "program")
+        assert "unchanged" not in built.stderr
+        ran = work.run("./program", env={"POMP_BACKEND": str(logger), "OMP_NUM_THREADS": str(threads)} | (env or {}))
+        rows = [line.split("\t")[1:] for line in ran.stdout.splitlines() if line.startswith("@")]
+        return [Event(thread, name, dict(re.findall(r"\*(\w+)=([^*]*)", ctc)), int(first), int(last))
+                for thread, name, ctc, first, last in rows if name not in ("Init", "Finalize")]
+    return run
+
+
+def names(events):
+    return " ".join(event.name for event in events)
+
+
+def keys_of(events, name):
+    return [event.keys for event in events if event.name == name]
+
+
+def test_a_combined_loop_has_no_barrier_and_describes_itself(work, events_of):
+    events = events_of("#pragma omp parallel for  schedule(dynamic, 2*2)\nfor (int i = 0; i < 4; i++)\n;")
+    assert names(events) == ("Parallel_enter Parallel_team Parallel_member Parallel_begin Loop_enter Loop_exit "
+                             "Parallel_end Parallel_exit")
+    source = work.folder / "main.c"
+    assert keys_of(events, "Loop_enter") == [{
+        "type": "loop", "file": str(source.resolve()), "slines": "3,3", "elines": "5,5", "hasNowait": "1",
+        "directive": "parallel for schedule(dynamic, 2%2A2)", "schedule": "dynamic, 2%2A2", "combined": "1",
+        "checksum": hashlib.sha1(source.read_bytes()).hexdigest()}]
+
+
+def test_the_order_of_events(events_of):
+    events = events_of("""int x = 0; omp_lock_t lock; omp_init_lock(&lock);
+        #pragma omp single
+        x++;
+        #pragma omp single copyprivate(x)
+        x++;
+        #pragma omp taskgroup
+        #pragma omp task
+        #pragma omp critical(name)
+        { if (omp_test_lock(&lock)) omp_unset_lock(&lock); omp_set_lock(&lock); }
+        #pragma omp flush
+        #pragma omp target map(x)
+        #pragma omp parallel
+        x++;""")
+    assert names(events) == (
+        "Single_enter Single_begin Single_end Implicit_barrier_enter Implicit_barrier_exit Single_exit "
+        "Single_enter Single_begin Single_end Single_exit Taskgroup_enter Task_create Task_begin Critical_enter "
+        "Critical_begin Test_lock_event Unset_lock_event Set_lock_enter Set_lock_exit Critical_end Critical_exit "
+        "Task_end Taskgroup_end Taskgroup_exit Flush_event Target_enter Target_exit")
+    assert [keys.get("hiddenBarrier") for keys in keys_of(events, "Single_enter")] == [None, "1"]
+    assert keys_of(events, "Critical_enter")[0]["name"] == "name"
+
+
+def test_the_last_loop_of_a_team_has_a_barrier_only_if_the_compiler_keeps_it(events_of, toolchain):
+    loop = "#pragma omp for\nfor (int i = 0; i < 4; i++) ;\n"
+    events = events_of(f"#pragma omp parallel\n{{ int id = omp_get_thread_num();\n{loop}{loop}}}")
+    assert names(events).count("Implicit_barrier_enter") == {"gcc": 1, "clang": 2}[toolchain.name]
+
+
+def test_levels_choose_the_events(events_of):
+    program = """omp_set_num_threads(1);
+        #pragma omp parallel for default(none)
+        for (int i = 0; i < 1; i++)
+        #pragma omp critical
+        omp_get_wtime();"""
+    assert names(events_of(program, "parallel=enterexit,loop=none,sync=enterexit")) == (
+        "Parallel_enter Critical_enter Critical_exit Parallel_exit")
+    assert names(events_of(program, "parallel=none,sync=none,runtime=calls")) == (
+        "Set_num_threads_event Loop_enter Get_wtime_event Loop_exit")
+
+
+def test_chunks_and_iterations_are_numbered_from_zero(events_of):
+    events = events_of("""int size = 2, cells[10];
+        #pragma omp parallel for schedule(static, size)
+        for (unsigned i = 20; i > 5; i = i - 3) { if (i == 17) continue; }
+        #pragma omp for schedule(static)
+        for (int *p = cells; p < cells + 10; p += 5) *p = 0;""", "loop=iterations")
+    assert [(event.first, event.last) for event in events if event.name == "Loop_chunk_begin"] == [
+        (0, 1), (2, 3), (4, 5), (0, -1)]
+    assert [event.first for event in events if event.name == "Loop_iter_begin"] == [0, 1, 2, 3, 4, 0, 1]
+    assert names(events).count("Loop_iter_end") == 7
+    assert names(events).count("Loop_chunk_end") == 4
+
+
+def test_only_long_iterations_of_a_taskloop_have_events(events_of):
+    events = events_of("""static int a[3][100];
+        #pragma omp taskloop
+        for (int i = 0; i < 3; i++) for (int j = 0; j < 100; j++) a[i][j] = j;
+        #pragma omp taskloop
+        for (int j = 0; j < 100; j++) a[0][j] *= 2;""")
+    assert names(events) == f"Taskloop_enter {'Task_resume Task_suspend ' * 3}Taskloop_exit Taskloop_enter Taskloop_exit"
+    assert [keys.get("hiddenTasks") for keys in keys_of(events, "Taskloop_enter")] == [None, "1"]
+
+
+@pytest.mark.parametrize("case", ["untied-tasks.c", "cancel-tasks.c", "cancel-regions.c", "exclusive-scan.c"])
+def test_each_threads_events_are_nested(events_of, case):
+    stacks = defaultdict(list)
+    for event in events_of(CASES / case, env={"OMP_CANCELLATION": "true"}):
+        stack = stacks[event.thread]
+        if event.name.endswith(("_enter", "_begin", "_resume")):
+            stack.append(event.keys)
+        elif event.name.endswith(("_exit", "_end", "_suspend")) and event.name != "Taskgroup_end":
+            assert stack.pop() == event.keys
+    assert stacks and not any(stacks.values())
+
+
+LOOPS = """
+static inline void scale(float *p) { *p *= 3; }
+float a[4096], b[4096];
+float run(int n, float *restrict x, const float *restrict y)
+{
+    int sum = 0;
+#pragma omp parallel for firstprivate(n)
+    for (int i = 0; i < n; i++) a[i] += b[i];
+#pragma omp parallel for simd reduction(+ : sum)
+    for (int i = 0; i < n; i++) sum += (int)y[i];
+#pragma omp parallel
+    {
+#pragma omp for schedule(dynamic, 256)
+        for (int i = 0; i < n; i++) x[i] += y[i];
+#pragma omp for
+        for (int i = 0; i < n; i++) b[i] *= a[i];
+    }
+#pragma omp taskloop
+    for (int i = 0; i < 4096; i++) scale(&a[i]);
+#pragma omp parallel loop
+    for (int i = 0; i < n; i++) a[i] -= b[i];
+    return (float)sum;
+}
+"""
+
+
+def test_the_same_loops_are_vectorised(work, toolchain):
+    work.write("loops.c", LOOPS)
+    remarks = {"gcc": "-fopt-info-vec-optimized", "clang": "-Rpass=loop-vectorize"}[toolchain.name]
+    build = [toolchain.cc, "-O3", "-fopenmp", remarks, "-c", "loops.c"]
+    plain, measured = (set(re.findall(r"loops\.c:(\d+):\d+: .*vectorized", work.run(*wrapper, *build).stderr))
+                       for wrapper in ([], ["pomp-cc"]))
+    assert len(plain) >= 4
+    assert measured == plain
+
+
+def test_events_avoid_the_plt_and_cannot_throw(work, toolchain):
+    work.write("unit.cpp", "struct S { ~S(); };\nvoid f() { S s;\n#pragma omp barrier\n}\n")
+    assembly = work.run("pomp-cc", toolchain.cxx, "-O2", "-fPIC", "-fopenmp", "-S", "unit.cpp", "-o", "-").stdout
+    assert "POMP_Barrier_enter" in assembly
+    assert not re.search(r"POMP_\w+@PLT|_Unwind_Resume", assembly)
+
+
+def test_generated_code_is_free_of_warnings(work, toolchain):
+    strict = {"gcc": ["-Wall", "-Wextra", "-Wpedantic", "-Wc++-compat", "-Wconversion", "-Wshadow", "-Wnested-externs",
+                      "-Wredundant-decls", "-Winline", "-Wstrict-prototypes"],
+              "clang": ["-Weverything", "-Wno-unsafe-buffer-usage"]}[toolchain.name]
+    work.run(toolchain.cc, "-fopenmp", "-std=c89", "-E", CASES / "c89-pedantic.c", "-o", "in.i")
+    work.run("opari-lite", "--levels=loop=iterations", "in.i", "out.i")
+    work.run(toolchain.cc, "-fopenmp", "-std=c89", "-O2", *strict, "-Werror", "-c", "out.i")
+
+
+def test_a_variable_missing_under_default_none_is_still_an_error(work, toolchain):
+    work.write("wrong.c", "void f(int *a) {\n#pragma omp parallel for default(none)\nfor (int i = 0; i < 9; i++)\n"
+                          "a[i] = 0; }\n")
+    result = work.run("pomp-cc", toolchain.cc, "-fopenmp", "-c", "wrong.c", status=1)
+    assert re.search(r"wrong\.c:4:\d+: error", result.stderr)
+
+
+def test_lines_after_a_raw_string_are_the_users(work, toolchain):
+    work.write("raw.cpp", 'const char *s = R"(\n\n)" R"x(\n)x";\nint f() {\n#pragma omp barrier\n'
+                          'static_assert(__builtin_LINE() == 7, ""); return 0; }\n')
+    result = work.run("pomp-cc", toolchain.cxx, "-fopenmp", "-S", "raw.cpp", "-o", "-")
+    assert "slines=6,6" in result.stdout
+
+
+@pytest.mark.parametrize("case", ["crlf-line-ends.c", "line-file-func.c", "dangling-else.c", "feature-test-macro.c"])
+def test_the_command_works_on_source_that_is_not_preprocessed(work, toolchain, case):
+    assert work.run("opari-lite", CASES / case, "out.c").stderr == ""
+    work.run(toolchain.cc, "-fopenmp", "-Wall", "-Werror", "out.c", *work.link_flags(), "-o", "program")
+    work.run("./program")
+    assert any(row["kind"] == "parallel" and row["file"].endswith(case) for row in work.rows())
+
+
+def test_the_command_leaves_a_conditional_construct_alone(work):
+    result = work.run("opari-lite", CASES / "pragma-under-ifdef.c")
+    assert "pragma-under-ifdef.c:9: warning: this construct is not measured" in result.stderr
+    assert result.stdout == (CASES / "pragma-under-ifdef.c").read_text()
+
+
+def test_the_command_reads_standard_input(work):
+    assert "POMP_Barrier_enter" in work.run("opari-lite", "-x", "c", "-", input="{\n#pragma omp barrier\n}").stdout
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    ([], 2, "usage"), (["a.c", "./a.c"], 2, "is the input"), (["missing.c"], 1, "missing.c"),
+    (["a.txt"], 2, "--language"), (["--levels=loop=all", "a.c"], 2, "chunks"), (["a.c", "no/b.c"], 1, "cannot write"),
+    (["deep.c", "b.c"], 1, "nest more than 1000 deep")])
+def test_the_command_refuses(work, arguments, status, message):
+    source = work.write("a.c", "#pragma omp barrier\n")
+    work.write("deep.c", "#pragma omp task\n" * 100000 + ";")
+    assert message in work.run("opari-lite", *arguments, status=status).stderr
+    assert source.read_text() == "#pragma omp barrier\n"
+    assert not (work.folder / "b.c").exists()
+
+
+def test_a_seeded_fuzz_run_finds_nothing(work):
+    require("clang-19")
+    work.run(PROGRAMS.parents[1] / "fuzz/instrument", work.folder, "-seed=1", "-runs=5000")
