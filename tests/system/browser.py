@@ -15,7 +15,7 @@ def start_browser(profile_folder):
     webdriver = pytest.importorskip("selenium.webdriver")
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     for flag in FLAGS + [f"--user-data-dir={profile_folder}"] + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
     return webdriver.Chrome(options=options, service=webdriver.chrome.service.Service(shutil.which("chromedriver")))

@@ -45,7 +45,7 @@ static void write_sentences(xmlTextWriter *writer, const char *what, const GPtrA
 static void prepare_depth(xmlTextWriter *writer, unsigned *open, unsigned wanted)
 {
     for (; *open > wanted; --*open) {
-        markup_close(writer);
+        xmlTextWriterFullEndElement(writer); /* Cube's own parser looks for an end tag */
     }
     ++*open;
 }

@@ -1,5 +1,6 @@
 // The top of the page: what ran, what to fix, and the efficiencies.
 import { button, card, div, html, section, span } from "page/dom.js";
+import { legend } from "page/legend.js";
 import { count, percent, plural, ratio, seconds } from "page/numbers.js";
 import { metricNumber, report, summary } from "page/report.js";
 import { pathOfRegion, select } from "page/selection.js";
@@ -85,6 +86,31 @@ function efficiencyCard() {
     return card("Efficiency", [span("muted", "POP model")], div("efficiencies", ...cells));
 }
 
+const SLICE_COLORS = new Map([
+    ["computation", "series-0"],
+    ["mpi", "series-2"],
+    ["openmp", "waiting"],
+    ["idle", "managing"],
+]);
+
+/** The first level of the tree of metrics, as one bar. */
+function threadTimeCard() {
+    const parts = summary.metrics.filter(({ parent, time_s }) => parent === summary.metrics[0].key && time_s > 0);
+    const share = (/** @type {number} */ time) => ratio(time, summary.metrics[0].time_s);
+    const colorOf = (/** @type {string} */ key) => SLICE_COLORS.get(key) ?? "muted";
+    const slices = parts.map(({ key, time_s }) => {
+        const slice = span("");
+        Object.assign(slice.style, { flex: String(share(time_s)), background: `var(--${colorOf(key)})` });
+        return slice;
+    });
+    const key = legend(parts.map((part) => [`${part.title} ${percent(share(part.time_s))}`, colorOf(part.key)]));
+    return card(
+        "Thread time",
+        [span("muted", seconds(summary.metrics[0].time_s))],
+        div("thread-time", div("slices", ...slices), key),
+    );
+}
+
 export function titleBlock() {
     const stat = (/** @type {string} */ value, /** @type {string} */ label) =>
         div("stat", html("b", {}, value), span("", label));
@@ -109,6 +135,6 @@ export function findingsSection() {
         "Findings",
         !summary.healthy && summary.verdict,
         warnings.length > 0 && div("card notices", ...warnings),
-        div("split", findingCards(), efficiencyCard()),
+        div("split", findingCards(), div("stack", efficiencyCard(), threadTimeCard())),
     );
 }

@@ -21,6 +21,7 @@ import { onThemeChange } from "page/theme.js";
  * @property {number} [rowHeight]
  * @property {number} [sortBy] position of the column to sort by at first
  * @property {(item: number) => string} [text] what the search looks through
+ * @property {(item: number) => boolean} [exists] leaves items of a flat list out
  * @property {(item: number) => string} [rowClass]
  * @property {(item: number) => void} [chosen]
  * @property {Record<string, () => void>} [keys]
@@ -83,7 +84,7 @@ export class Grid {
 
     /** Call when the values have changed. */
     refresh() {
-        this.rows = this.outline.rows(this.comparison(), this.isKept);
+        this.rows = this.outline.rows(this.comparison(), this.isKept).filter(this.options.exists ?? (() => true));
         this.body.style.height = `${Math.max(1, this.rows.length) * this.rowHeight}px`;
         this.element.setAttribute("aria-rowcount", String(this.rows.length + 1));
         this.redraw();
@@ -197,7 +198,8 @@ export class Grid {
         replace(
             this.head,
             ...this.options.columns.map(({ title, key, isNumber, heading }, position) => {
-                const order = Boolean(isNumber) === this.isReversed ? "ascending" : "descending";
+                const rises = this.rows.length > 0 && typeof key?.(this.rows[0]) === "string";
+                const order = rises !== this.isReversed ? "ascending" : "descending";
                 return html(
                     "div",
                     {

@@ -12,6 +12,7 @@ import { paintCells, scale } from "page/theme.js";
 
 const WIDTH = report.locations.length;
 const HEIGHT = report.regions.length;
+const VISITED = new Set(report.path_regions);
 const MOST_PIXELS = 512;
 
 /** @param {number} metric */
@@ -53,6 +54,7 @@ class HeatMap {
             sortBy: 2,
             columns: this.columns(),
             text: regionText,
+            exists: (region) => VISITED.has(region),
             rowClass: (region) => (this.sums[region] > 0 ? "" : "zero"),
             chosen: (region) => select({ path: pathOfRegion(region) }),
             keys: { ArrowLeft: step(-1), ArrowRight: step(1) },

@@ -27,7 +27,7 @@ function takeTables(keys) {
 
 /** @param {import("page/report.js").Table} table */
 function plainCard(table) {
-    const rows = table.key === "hot_lines" ? records(table.key) : null;
+    const rows = table.key.startsWith("hot_") ? records(table.key) : null;
     return tableCard(table, (row) => rows && jumpToLine(rows[row].file, rows[row].line)).element;
 }
 
@@ -53,8 +53,10 @@ function logo() {
 }
 
 const sections = [findingsSection(), panesSection(), sourceSection(), heatMapSection()];
+sections[2]?.append(...takeTables(/^hot_/).map(plainCard));
 if (report.timeline) {
-    sections.push(timelineSection(report.timeline, takeTables(/^worst_instances$/)[0]));
+    const [worst] = takeTables(/^worst_instances$/);
+    sections.push(timelineSection(report.timeline, worst, takeTables(/^critical_path/).map(plainCard)));
 }
 for (const blas of takeTables(/^blas$/).map(blasSection)) {
     blas.append(...takeTables(/^blas_/).map(plainCard));
@@ -63,6 +65,7 @@ for (const blas of takeTables(/^blas$/).map(blasSection)) {
 const matrix = report.communication ? [communicationCard(report.communication)] : [];
 sections.push(
     sectionIfAny("mpi", "MPI", [...matrix, ...takeTables(/^(mpi|communication)/).map(plainCard)]),
+    sectionIfAny("counters", "Counters", takeTables(/^counters/).map(plainCard)),
     sectionIfAny("tables", "Tables", takeTables(/^/).map(plainCard)),
     aboutSection(),
 );

@@ -70,7 +70,7 @@
  * @property {string[]} notes
  * @property {Finding[]} findings
  * @property {{title: string, value: number}[]} efficiencies
- * @property {{key: string, parent: string | null, title: string, meaning: string}[]} metrics
+ * @property {{key: string, parent: string | null, title: string, meaning: string, time_s: number}[]} metrics
  * @property {Table[]} tables
  *
  * @typedef {object} Report

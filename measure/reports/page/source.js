@@ -111,10 +111,10 @@ class SourceView {
                 value(item) > 0 &&
                 span(
                     "timed",
-                    bar(ratio(value(item), highest), metrics[metric].isLoss),
                     span("", valueText(metric, value(item))),
+                    bar(ratio(value(item), highest), metrics[metric].isLoss),
                 );
-            return { title, width: "112px", isNumber: true, key: value, show };
+            return { title, width: "112px", key: value, show };
         };
         this.grid.options.columns = [
             column("Time", this.listing.totals(0), 0),
@@ -124,7 +124,7 @@ class SourceView {
                 title: "Line",
                 width: "44px",
                 isNumber: true,
-                key: (i) => -lines[i],
+                key: (i) => String(lines[i]),
                 show: (i) => span("muted", `${lines[i]}`),
             },
             { title: "", width: "minmax(0, 1fr)", show: (item) => this.listing.code(lines[item]) },

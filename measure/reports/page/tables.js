@@ -3,8 +3,10 @@ import { card, div, span } from "page/dom.js";
 import { Grid } from "page/grid.js";
 import { bytes, count, figure, percent, seconds } from "page/numbers.js";
 import { Outline } from "page/outline.js";
-import { records, regionText } from "page/report.js";
+import { records, regionText, report } from "page/report.js";
 import { pathOfRegion, regionLabel, select } from "page/selection.js";
+
+const PIXELS_OF_A_LETTER = 8;
 
 /** @type {Record<import("page/report.js").ValueType, (value: any) => string>} */
 const TEXT_OF_TYPE = { text: String, region: regionText, count, bytes, seconds, share: percent, number: figure };
@@ -16,21 +18,18 @@ const TEXT_OF_TYPE = { text: String, region: regionText, count, bytes, seconds, 
 function tableColumn({ title: heading, type, key }, rows) {
     const title = heading ?? "";
     const isNumber = type !== "text" && type !== "region";
-    const value = (/** @type {number} */ row) => rows[row][key];
-    const text = (/** @type {number} */ row) => {
-        const whole = value(row) === null ? "" : TEXT_OF_TYPE[type](value(row));
-        return key === "file" ? whole.slice(whole.lastIndexOf("/") + 1) : whole;
-    };
+    const value = (/** @type {number} */ row) => rows[row][key] ?? (type === "region" ? report.path_regions[0] : null);
+    const text = (/** @type {number} */ row) => (value(row) === null ? "" : TEXT_OF_TYPE[type](value(row)));
     const label = (/** @type {number} */ row) =>
-        type === "region"
-            ? regionLabel(Number(value(row)))
-            : Object.assign(span("name", text(row)), { title: String(value(row)) });
+        type === "region" ? regionLabel(value(row)) : Object.assign(span("name", text(row)), { title: text(row) });
     const letters = rows.slice(0, 200).reduce((most, _, row) => Math.max(most, text(row).length), title.length + 2);
+    const pixels = PIXELS_OF_A_LETTER * Math.min(letters, isNumber ? 30 : 14);
     return {
         title,
         isNumber,
         text,
-        width: isNumber ? `${letters + 1}ch` : `minmax(${Math.min(letters, 12)}ch, ${Math.min(letters, 60)}fr)`,
+        pixels,
+        width: `minmax(${pixels}px, ${Math.min(letters, 60)}fr)`,
         key: isNumber ? (/** @type {number} */ row) => Number(value(row) ?? -Number.MAX_VALUE) : text,
         show: (/** @type {number} */ row) => value(row) !== null && (isNumber ? text(row) : label(row)),
     };
@@ -59,7 +58,7 @@ export function tableCard(table, chosen) {
             chosen?.(row);
         },
     });
-    grid.element.style.setProperty("--width", `${Math.max(330, 80 * columns.length)}px`);
+    grid.element.style.setProperty("--width", `${columns.reduce((sum, { pixels }) => sum + pixels + 10, 24)}px`);
     grid.setItems(Outline.flat(rows.length));
     return { grid, element: card(table.title, [grid.searchBox], grid.element, div("card-foot", table.note)) };
 }

@@ -3,7 +3,7 @@ import { button, card, checkbox, dispatchKey, div, html, replace, section, span,
 import { FORK, Lane, WAIT, WORK } from "page/lanes.js";
 import { legend } from "page/legend.js";
 import { clamp, count, instant, percent, plural, seconds } from "page/numbers.js";
-import { records, regionText, report } from "page/report.js";
+import { records, regionText, report, summary } from "page/report.js";
 import { onSelection, pathOfRegion, select, selection } from "page/selection.js";
 import { tableCard } from "page/tables.js";
 import { onThemeChange } from "page/theme.js";
@@ -216,8 +216,9 @@ function controls(view) {
 /**
  * @param {import("page/report.js").Timeline} data
  * @param {import("page/report.js").Table | undefined} worst
+ * @param {HTMLElement[]} cards
  */
-export function timelineSection(data, worst) {
+export function timelineSection(data, worst, cards) {
     const view = new TimelineView(data);
     const instances = records("worst_instances");
     const showInstance = (/** @type {number} */ row) => {
@@ -226,6 +227,7 @@ export function timelineSection(data, worst) {
     };
     const key = legend(STATES.map(([, title, name]) => [title, name]));
     key.append(span("", "Work has a colour for each region"));
+    const messageNote = summary.tables.find((table) => table.key === "messages")?.note;
     const some = data.lanes.length < data.thread_count ? `${count(data.lanes.length)} of ` : "";
     const subtitle =
         `${plural(data.events, "event")} on ${some}${plural(data.thread_count, "thread")}. ` +
@@ -234,7 +236,7 @@ export function timelineSection(data, worst) {
         "timeline",
         "Timeline",
         subtitle,
-        card(div("", key), controls(view), view.canvas, view.status),
-        worst && tableCard(worst, showInstance).element,
+        card(div("", key), controls(view), view.canvas, view.status, div("card-foot", messageNote)),
+        div("halves", worst && tableCard(worst, showInstance).element, ...cards),
     );
 }

@@ -1,0 +1,180 @@
+"""The HTML report in headless Chromium, with real clicks and keys. All tests share one browser."""
+import re
+
+import pytest
+from browser import start_browser
+from harness import ROOT, select
+from pages import HOSTILE_NAMES, line_of, measure_mixed, measure_names, write_page
+
+webdriver = pytest.importorskip("selenium.webdriver")
+wait = pytest.importorskip("selenium.webdriver.support.wait")
+Keys = webdriver.Keys
+
+UNITS = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
+
+
+class Page:
+    def __init__(self, browser):
+        self.browser = browser
+
+    def open(self, path):
+        self.browser.get(path.as_uri())
+        return self
+
+    def all(self, selector):
+        return self.browser.find_elements("css selector", selector)
+
+    def one(self, selector):
+        element = self.browser.find_element("css selector", selector)
+        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        return element
+
+    def rows(self, grid, which=""):
+        """The cells' texts of the rows that are drawn."""
+        script = ("return [...document.querySelectorAll(arguments[0])].map(row => [...row.children].map("
+                  "cell => cell.textContent))")
+        return self.browser.execute_script(script, f"#{grid} .row{which}")
+
+    def chosen(self, grid):
+        [row] = self.rows(grid, "[aria-selected=true]")
+        return row
+
+    def click_row(self, grid, text):
+        self.one(f"#{grid}").find_element("xpath", f".//*[@role='row'][contains(., '{text}')]").click()
+
+    def click_at(self, selector, x, y):
+        """At shares of the element's width and height."""
+        element = self.one(selector)
+        size = element.size
+        webdriver.ActionChains(self.browser).move_to_element_with_offset(
+            element, int((x - 0.5) * size["width"]), int((y - 0.5) * size["height"])).click().perform()
+
+    def press(self, *keys):
+        for key in keys:
+            self.browser.switch_to.active_element.send_keys(key)
+
+    def text_with(self, selector, wanted):
+        """For what is drawn in a later frame."""
+        def matching(_):
+            return re.search(wanted, self.browser.find_element("css selector", selector).text)
+        return wait.WebDriverWait(self.browser, 60, 0.05).until(matching)
+
+
+def seconds(text):
+    number, unit = text.replace(",", "").split()
+    return float(number) * UNITS[unit]
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with start_browser(tmp_path_factory.mktemp("chromium")) as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    yield Page(browser)
+    assert browser.get_log("browser") == []
+
+
+@pytest.fixture(scope="module")
+def traced(module_work):
+    measure_mixed(module_work, {"POMP_BACKEND": "trace"})
+    return write_page(module_work, "run")
+
+
+def test_a_finding_leads_through_the_panes_to_its_line(page, traced, module_work):
+    page.open(traced)
+    assert page.all("section")[0].get_attribute("id") == "findings"
+    assert page.browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+    page.click_row("metrics", "Visits")
+    page.click_row("paths", "critical")
+    assert [row[:2] for row in page.rows("locations")] == [["Thread 0", "3"], ["Thread 1", "3"]]
+
+    place = f"mixed.c:{line_of('omp for')}"
+    page.one("h1")
+    next(link for link in page.all(".finding button") if place in link.text).click()
+    assert (page.chosen("metrics")[0], page.chosen("paths")[0]) == ("Barrier", f"loop{place}")
+    waited = float(select(module_work.rows("run"), kind="loop", thread=0)[0]["wait_s"])
+    assert seconds(page.rows("locations")[0][1]) == pytest.approx(waited, rel=0.01)
+    assert page.chosen("source-lines")[-1].startswith("#pragma omp for")
+    assert "holds the text of 1 source file" in page.one("#source").text
+
+    page.click_row("source-lines", "omp task")
+    assert page.chosen("paths")[0].startswith("task")
+
+
+def test_keys_search_and_sorting(page, traced):
+    page.open(traced).click_row("metrics", "Time")
+    page.one("#paths").send_keys(Keys.HOME, Keys.DOWN, Keys.LEFT)
+    assert [row[0].split("mixed.c")[0] for row in page.rows("paths")] == ["program", "parallel", "dgemm"]
+    page.press(Keys.RIGHT, Keys.RIGHT)
+    assert page.chosen("paths")[0].startswith("loop")
+    page.press("/", "TASK", Keys.ENTER)
+    assert len(page.rows("paths")) == 4 and page.chosen("paths")[0].startswith("task")
+
+    page.one("#heat-rows [title=Region] button").click()
+    names = [row[0] for row in page.rows("heat-rows")]
+    assert names == sorted(names) and len(names) == 7
+    page.press(Keys.ENTER)
+    assert [row[0] for row in page.rows("heat-rows")] == names[::-1]
+
+
+def test_the_heat_map_chooses_a_region_and_a_thread_in_both_themes(page, traced):
+    def color():
+        return page.browser.execute_script("return [...document.querySelector('#heat-rows canvas').getContext('2d')"
+                                           ".getImageData(0, 0, 1, 1).data, getComputedStyle(document.body).color]")
+    page.open(traced).click_row("metrics", "Computation")
+    page.click_at("#heat-rows .row:first-child canvas", 0.75, 0.5)
+    assert (page.chosen("paths")[0][:4], page.chosen("locations")[0]) == ("loop", "Thread 1")
+    page.press(Keys.LEFT)
+    assert page.chosen("locations")[0] == "Thread 0"
+    before = color()
+    page.one("#theme").click()
+    assert color()[:3] != before[:3] and color()[4] != before[4]
+
+
+def test_the_timeline_zooms_and_names_what_is_under_the_mouse(page, traced):
+    page.open(traced).click_row("table-worst_instances", "loop")
+    took = seconds(page.chosen("table-worst_instances")[1])
+    page.click_row("paths", "program")
+    page.click_at("#timeline-canvas", 0.5, 0.75)
+    assert page.chosen("paths")[0].startswith("loop")
+    assert page.text_with(".tip", r"loop mixed.c:\d+\nWork\nThread 1")
+    length = page.text_with("#timeline-status", r"Showing (\S+ \S+) .*Nothing here is summarised")[1]
+    assert took < seconds(length) < 2.1 * took
+    page.press("+")
+    zoomed = page.text_with("#timeline-status", rf"Showing (?!{length})(\S+ \S+)")[1]
+    assert seconds(zoomed) == pytest.approx(seconds(length) / 2, rel=0.02)
+
+
+def test_the_blas_plot_has_a_dot_for_each_shape(page, traced):
+    dots = page.open(traced).all("#blas circle")
+    assert len(dots) == 5
+    page.one("#blas .plot")
+    max(dots, key=lambda dot: float(dot.get_attribute("cx"))).click()
+    assert re.search("128.128.128", " ".join(page.chosen("table-blas")))
+
+
+def test_names_and_source_stay_text(page, work):
+    code = work.write("<i>.c", "\n".join(HOSTILE_NAMES[:3]))
+    measure_names(work, HOSTILE_NAMES, file=code)
+    page.open(write_page(work, "names"))
+    assert page.one("h1").text == "=<b>;names"
+    shown = [row[0] for row in page.rows("paths")][1:]
+    assert all(name in text for name, text in zip(HOSTILE_NAMES[:5] + ["escape␛[31m"], shown))
+    assert len(shown) == len(HOSTILE_NAMES)
+    assert all(row[-1].startswith(line) for row, line in zip(page.rows("source-lines"), HOSTILE_NAMES[:3]))
+    assert page.browser.execute_script("return window.hacked") is None and page.all("main img, main i") == []
+
+
+def test_a_large_profile_draws_only_what_is_in_sight(page, work):
+    program = work.build(ROOT / "tests/bench/programs/many_regions.c", *work.link_flags())
+    work.run(program, 5000, env={"OMP_NUM_THREADS": "32", "POMP_OUTPUT": "run"})
+    page.open(write_page(work, "run")).click_row("metrics", "Visits")
+    page.one("#paths").send_keys("/")
+    page.press("step_4999", Keys.ENTER)
+    assert page.chosen("paths")[1] == "32" and "step_4999" in page.chosen("heat-rows")[0]
+    page.one("#locations").send_keys(Keys.END)
+    assert page.chosen("locations")[:2] == ["Thread 31", "1"]
+    assert len(page.all(".row")) < 200
