@@ -5,7 +5,6 @@
 #include "opari-lite/wrapper/warnings.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 struct build {
     struct plan *plan;
@@ -103,23 +102,13 @@ static int recover(struct build *build)
     return run_variant(build, PLAN_ORIGINAL, true);
 }
 
-/* The compiler writes to a file here, and would not use colour by itself. */
-static void keep_colour(const struct invocation *call, GPtrArray *command)
-{
-    const char *terminal = g_getenv("TERM");
-    if (isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0 && !compiler_is_named_llvm(call)) {
-        g_ptr_array_insert(command, (gint)call->compiler->len, g_strdup("-fdiagnostics-color=always"));
-    }
-}
-
 static int build_instrumented(struct build *build)
 {
     g_autoptr(GPtrArray) command = plan_build(build->plan, PLAN_INSTRUMENTED);
     g_autoptr(GBytes) errors = NULL;
-    keep_colour(build->plan->call, command);
     build->variant = PLAN_INSTRUMENTED;
-    if (process_run(command, NULL, &errors) ||
-        warnings_show(build->plan, build->remarks.preprocessor->str, g_bytes_get_data(errors, NULL))) {
+    if (warnings_capture(build->plan, command, &errors) ||
+        !warnings_show(build->plan, build->remarks.preprocessor->str, g_bytes_get_data(errors, NULL))) {
         return recover(build);
     }
     return 0;

@@ -258,6 +258,10 @@ static void add_instrumented_arguments(GPtrArray *command, const struct plan *pl
             add_argument(command, argument);
         }
     }
+    /* Whenever Clang warns here, it is asked again about the originals, and that verdict counts. */
+    if (plan->is_clang) {
+        words_add(command, "-Wno-error", "-Wno-unknown-warning-option", "-Wno-gnu-line-marker", NULL);
+    }
 }
 
 GPtrArray *plan_build(const struct plan *plan, enum plan_variant variant)

@@ -246,6 +246,11 @@ def test_a_directive_is_found_however_it_reaches_the_source(work, first_line, fl
     assert b"POMP_Parallel_enter" in (work.folder / "f.o").read_bytes()
 
 
+def test_a_strict_build_compiles_once(work, toolchain):
+    strict = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-fopenmp", "-c", "sum.c"]
+    assert len(work.run("pomp-cc", "--pomp-verbose", toolchain.cc, *strict).stderr.splitlines()) == 2
+
+
 def test_a_plain_unit_costs_one_run_of_the_compiler(work):
     assert len(work.run("pomp-cc", "--pomp-verbose", "-fopenmp", "-MMD", "-MP", "-c", "main.c").stderr.splitlines()) == 1
 
