@@ -118,6 +118,15 @@ def test_exceptions_pass_through(work, toolchain, rude, flags):
         assert events(measured, thread).count("enter attempt") == 15
 
 
+@pytest.mark.parametrize("unwinder", ["libunwind.so.8", "libunwind.so.1"])
+def test_exceptions_pass_with_other_unwinders(work, unwinder):
+    program = work.build(SOURCES / "throws.cpp", compiler="g++", wrapper=())
+    plain = work.run(program, env={"LD_PRELOAD": unwinder})
+    if plain.stderr:
+        pytest.skip(f"{unwinder} is not installed")
+    assert with_list(work, "*", program, env={"LD_PRELOAD": unwinder}).stdout == plain.stdout
+
+
 def test_functions_are_in_the_call_tree_with_constructs(work, toolchain):
     plain = work.build(SOURCES / "throws.cpp", compiler=toolchain.cxx, wrapper=())
     marked = work.build(SOURCES / "throws.cpp", compiler=toolchain.cxx, wrapper=("pomp-c++", "--pomp-functions"),

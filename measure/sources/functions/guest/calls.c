@@ -16,6 +16,7 @@ CHECK_OFFSET(frame, slot, FRAME_SLOT);
 CHECK_OFFSET(frame, probe, FRAME_PROBE);
 CHECK_OFFSET(frame, caller, FRAME_CALLER);
 CHECK_OFFSET(frame, next, FRAME_NEXT);
+CHECK_OFFSET(frame, relay, FRAME_RELAY);
 CHECK_OFFSET(frame, is_tail_call, FRAME_IS_TAIL_CALL);
 CHECK_OFFSET(probe, body, PROBE_BODY);
 CHECK_OFFSET(probe, handle, PROBE_HANDLE);

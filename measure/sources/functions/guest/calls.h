@@ -13,7 +13,8 @@
 #define FRAME_PROBE 32
 #define FRAME_CALLER 40
 #define FRAME_NEXT 48
-#define FRAME_IS_TAIL_CALL 68
+#define FRAME_RELAY 56
+#define FRAME_IS_TAIL_CALL 76
 #define PROBE_BODY 8
 #define PROBE_HANDLE 16
 #define QUICK_ENTER 0
@@ -40,6 +41,7 @@ struct frame {
     struct probe *probe;
     struct frame *caller;
     struct frame *next; /* the frame for its callee; once abandoned, the next in its bucket */
+    const char *relay;  /* trampoline_relay, where unwind tables can reach it */
     struct store *store;
     int32_t thread;
     bool is_tail_call; /* it returns for its caller too */
@@ -58,7 +60,7 @@ void calls_return(struct frame *frame);
 void calls_start(void);
 
 extern void (*const trampolines[LIVE_KINDS][WIDTH_KINDS])(void);
-extern const char trampolines_start[], trampolines_end[];
+extern const char trampolines_start[], trampolines_end[], trampoline_relay[];
 
 /* Stands for the quick calls of a back end that has none. */
 void trampoline_decline(void);

@@ -61,7 +61,7 @@ bool frames_extend(struct frame *top)
     }
     struct frame *block = store->unused ? NULL : map(BLOCK_SIZE);
     for (size_t i = block ? BLOCK_SIZE / sizeof *block : 0; i-- > 0;) {
-        block[i].store = store;
+        block[i] = (struct frame){.relay = trampoline_relay, .store = store};
         recycle(&block[i]);
     }
     struct frame *frame = store->unused;

@@ -123,13 +123,12 @@
     .cfi_escape 0x10, 3, 2, 0x73, FRAME_RBX
 .endm
 
-/* While the function runs, we have nothing on the stack. libgcc tells frames apart by their CFA, so ours is given
- * an address that no other can have, and the stack pointer gets a rule of its own. */
+/* While the function runs, we have nothing on the stack; trampoline_relay tells the rest. */
 .macro unwind_through_frame
-    .cfi_def_cfa %rsp, 4
-    .cfi_escape 0x16, 7, 2, 0x77, 0                     /* rsp is rsp + 0 */
-    .cfi_escape 0x10, 16, 2, 0x73, FRAME_RETURN_ADDRESS /* rip is stored at rbx + this */
-    rbx_is_in_frame
+    .cfi_def_cfa %rsp, 2
+    .cfi_restore %rbx
+    .cfi_escape 0x16, 7, 2, 0x77, 0           /* rsp is rsp + 0 */
+    .cfi_escape 0x10, 16, 2, 0x73, FRAME_RELAY /* rip is stored at rbx + this */
 .endm
 
 .macro push_all registers:vararg
@@ -248,6 +247,7 @@
     .cfi_def_cfa %rsp, 8
     .cfi_restore %rsp
     .cfi_offset %rip, -8
+    rbx_is_in_frame
     return_quickly 6f, 5f, (\return_count>4)
     ret
 
@@ -299,8 +299,8 @@
 .endm
 
     .text
-    .globl trampolines_start, trampolines_end, trampolines, trampoline_bypass, trampoline_decline
-    .hidden trampolines_start, trampolines_end, trampolines, trampoline_bypass, trampoline_decline
+    .globl trampolines_start, trampolines_end, trampolines, trampoline_bypass, trampoline_decline, trampoline_relay
+    .hidden trampolines_start, trampolines_end, trampolines, trampoline_bypass, trampoline_decline, trampoline_relay
 trampolines_start:
     /* The ABI returns values in two vector registers; LLVM, between its own functions, in four. */
     trampoline pomp_call_xmm, xmm, 16, 8, 4
@@ -310,6 +310,22 @@ trampolines_start:
     trampoline pomp_call_all_ymm, ymm, 32, 16, 16
     trampoline pomp_call_all_zmm, zmm, 64, 32, 32
 trampolines_end:
+
+/* Never runs: unwinders pass through it between a trampoline and the real caller. libgcc tells frames apart by their
+ * CFA, so it needs three different ones; libunwind takes the CFA for the stack pointer, so it needs the true one here.
+ * libunwind alone sees the trampoline's odd CFA in rsp, and so one expression can give it +0 and the others +4. */
+    .type pomp_call_relay, @function
+pomp_call_relay:
+    .cfi_startproc
+    .cfi_escape 0x0f, 8, 0x77, 0, 0x32, 0x27, 0x12, 0x32, 0x1a, 0x22 /* the CFA is x + (x & 2), for x = rsp ^ 2 */
+    .cfi_escape 0x16, 7, 5, 0x77, 0, 0x09, 0xfd, 0x1a                /* rsp is rsp & ~2 */
+    .cfi_escape 0x10, 16, 2, 0x73, FRAME_RETURN_ADDRESS              /* rip is stored at rbx + this */
+    rbx_is_in_frame
+    int3
+trampoline_relay:
+    int3
+    .cfi_endproc
+    .size pomp_call_relay, . - pomp_call_relay
 
     .type trampoline_bypass, @function
 trampoline_bypass:

@@ -169,8 +169,11 @@ static const char *objection(const struct survey *survey, guint position, uint64
     const struct piece *piece = binary_piece(survey->binary, position);
     const struct piece_facts *facts = &survey->facts[position];
     struct frame_rule rule = binary_frame_rule(survey->binary, piece->start);
-    if (survey->has_own_convention) {
-        return "code in this binary keeps values in rbx across functions, against the ABI";
+    if (survey->is_go) {
+        return "it is in a Go program, whose stacks move";
+    }
+    if (facts->takes_rbx) {
+        return "it may take or leave a value in rbx, against the ABI";
     }
     if (symbol_is(piece_symbol(piece), SYMBOL_NEEDED_BY_US)) {
         return "it replaces a part of the C library that the measurement needs";

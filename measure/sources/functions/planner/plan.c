@@ -95,7 +95,7 @@ static void plan_function(struct plan *plan, guint function, enum probe_action a
 
 static void plan_landings(struct plan *plan, GHashTable *covered)
 {
-    for (guint i = 0; i < plan->survey->landings->len && !plan->survey->has_own_convention; i++) {
+    for (guint i = 0; i < plan->survey->landings->len && !plan->survey->is_go; i++) {
         uint64_t call = g_array_index(plan->survey->landings, uint64_t, i);
         struct detour detour = next_detour(plan);
         if (has_room(plan) && !g_hash_table_contains(covered, GSIZE_TO_POINTER(call)) &&

@@ -3,7 +3,6 @@
 #include "measure/sources/functions/planner/instruction.h"
 #include "measure/sources/functions/planner/symbol_roles.h"
 
-#include <stddef.h>
 #include <string.h>
 
 struct edge {
@@ -20,7 +19,7 @@ struct walk {
     struct piece_facts *facts;
     struct frame_rule rule;
     GArray *tables; /* addresses that may be of jump tables */
-    bool has_indirect_jump, returns, uses_rbx, saves_rbx;
+    bool has_indirect_jump, returns, uses_rbx;
 };
 
 /* The first byte of a piece is there to be entered, so only a loop to it counts. */
@@ -79,6 +78,7 @@ static void see_branch(struct walk *walk, const struct instruction *branch)
         g_array_append_val(walk->survey->landings, branch->address);
     }
     walk->facts->passes_return_address |= *callee && is_jump && symbol_is(callee, SYMBOL_ASKS_CALLER);
+    walk->facts->has_indirect_branch |= !target && !is_imported;
     if (is_imported) {
         walk->facts->clobbers_all = true;
     } else if (target) {
@@ -159,7 +159,7 @@ static void see_instruction(struct walk *walk, const struct instruction *instruc
     if (instruction_is_call(instruction) || instruction_is_jump(instruction)) {
         see_branch(walk, instruction);
     }
-    walk->saves_rbx |= puts_rbx_away(instruction);
+    walk->facts->saves_rbx |= puts_rbx_away(instruction);
     walk->returns |= instruction->decoded.mnemonic == ZYDIS_MNEMONIC_RET;
 }
 
@@ -199,35 +199,50 @@ static void walk_piece(struct walk *walk)
         follow_table(walk, g_array_index(walk->tables, uint64_t, i), sizeof(int32_t));
         follow_table(walk, g_array_index(walk->tables, uint64_t, i), sizeof(uint64_t));
     }
-    if (walk->uses_rbx && !walk->saves_rbx && walk->returns && !walk->facts->is_undecodable &&
+    if (walk->uses_rbx && !walk->facts->saves_rbx && walk->returns && !walk->facts->is_undecodable &&
         !walk->facts->reads_return_address && !symbol_is(piece_symbol(piece), SYMBOL_GENERATED)) {
-        walk->survey->has_own_convention |= frame_rule_is_entry(binary_frame_rule(walk->survey->binary, piece->start));
+        walk->facts->takes_rbx = frame_rule_is_entry(binary_frame_rule(walk->survey->binary, piece->start));
     }
 }
 
-static bool *flag_of(struct survey *survey, guint position, size_t flag)
+/* Returns whether the caller has learnt something. */
+static bool inherit(struct piece_facts *caller, const struct piece_facts *callee, bool is_jump)
 {
-    return (bool *)((char *)&survey->facts[position] + flag);
+    bool clobbers = callee->clobbers_all && !caller->clobbers_all;
+    bool passes = is_jump && callee->passes_return_address && !caller->passes_return_address;
+    bool takes = callee->takes_rbx && !caller->saves_rbx && !caller->takes_rbx;
+    caller->clobbers_all |= clobbers;
+    caller->passes_return_address |= passes;
+    caller->takes_rbx |= takes;
+    return clobbers || passes || takes;
 }
 
-/* Hands the flag at this offset of piece_facts on to everything that leads to a piece that has it. */
-static void spread_to_callers(struct survey *survey, GArray **callers, size_t flag, bool by_jumps_only)
+static void spread_to_callers(struct survey *survey, GArray **callers)
 {
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < survey->binary->pieces->len; i++) {
-        if (*flag_of(survey, i, flag)) {
-            g_array_append_val(pending, i);
-        }
+        g_array_append_val(pending, i);
     }
     for (guint next = 0; next < pending->len; next++) {
-        const GArray *edges = callers[g_array_index(pending, guint, next)];
-        for (guint i = 0; edges && i < edges->len; i++) {
-            struct edge edge = g_array_index(edges, struct edge, i);
-            if ((edge.is_jump || !by_jumps_only) && !*flag_of(survey, edge.from, flag)) {
-                *flag_of(survey, edge.from, flag) = true;
+        guint callee = g_array_index(pending, guint, next);
+        for (guint i = 0; callers[callee] && i < callers[callee]->len; i++) {
+            struct edge edge = g_array_index(callers[callee], struct edge, i);
+            if (inherit(&survey->facts[edge.from], &survey->facts[callee], edge.is_jump)) {
                 g_array_append_val(pending, edge.from);
             }
         }
+    }
+}
+
+/* A function that takes rbx and has no direct caller may be the target of any indirect call or jump. */
+static void suspect_indirect_branches(struct survey *survey, GArray **callers)
+{
+    bool is_suspect = false;
+    for (guint i = 0; i < survey->binary->pieces->len; i++) {
+        is_suspect |= survey->facts[i].takes_rbx && !callers[i];
+    }
+    for (guint i = 0; is_suspect && i < survey->binary->pieces->len; i++) {
+        survey->facts[i].takes_rbx |= survey->facts[i].has_indirect_branch && !survey->facts[i].saves_rbx;
     }
 }
 
@@ -239,7 +254,7 @@ struct survey *survey_new(const struct binary *binary)
     survey->binary = binary;
     survey->facts = g_new0(struct piece_facts, count);
     survey->landings = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    survey->has_own_convention = binary_section(binary, ".gopclntab", &size) != NULL;
+    survey->is_go = binary_section(binary, ".gopclntab", &size) != NULL;
     g_autofree GArray **callers = g_new0(GArray *, count);
     g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (guint i = 0; i < count; i++) {
@@ -254,8 +269,8 @@ struct survey *survey_new(const struct binary *binary)
     for (guint i = 0; i < binary->code_labels->len; i++) {
         note_entry(survey, g_array_index(binary->code_labels, uint64_t, i), false);
     }
-    spread_to_callers(survey, callers, offsetof(struct piece_facts, clobbers_all), false);
-    spread_to_callers(survey, callers, offsetof(struct piece_facts, passes_return_address), true);
+    suspect_indirect_branches(survey, callers);
+    spread_to_callers(survey, callers);
     for (guint i = 0; i < count; i++) {
         g_clear_pointer(&callers[i], g_array_unref);
     }

@@ -12,6 +12,9 @@ struct piece_facts {
     uint64_t marker;     /* address of its call of __fentry__, or 0 */
     uint16_t entered_at; /* bit n: something jumps or points to its byte n; for byte 0, something inside it */
     bool is_undecodable;
+    bool has_indirect_branch;
+    bool saves_rbx;
+    bool takes_rbx; /* as an argument or a global variable, for itself or a callee, against the ABI */
     bool reads_return_address;
     bool passes_return_address; /* by tail calls, to a function that asks who called it */
     bool clobbers_all;          /* it calls unknown code, so no caller keeps anything in a scratch register */
@@ -23,7 +26,7 @@ struct survey {
     struct piece_facts *facts; /* for each piece */
     GArray *landings;          /* addresses of the calls of SYMBOL_LANDING */
     enum vector_width width;
-    bool has_own_convention; /* some function takes a value in rbx */
+    bool is_go;
 };
 
 struct survey *survey_new(const struct binary *binary);
