@@ -98,25 +98,10 @@ bool loop_has_chunks(struct unit *unit, const struct site *site, const struct lo
     return loop->counter != NULL;
 }
 
-/* Where the size is not known, consecutive chunks of one thread look like one. */
-static const char *chunk_size(const struct directive *directive, const char *hoisted)
-{
-    const struct clause *schedule = directive_clause(directive, "schedule");
-    const char *chunk = hoisted ? hoisted : split_chunk(directive);
-    if (!schedule || !schedule->arguments || strstr(schedule->arguments, "guided")) {
-        return "0";
-    }
-    if (!chunk) {
-        return strstr(schedule->arguments, "dynamic") ? "1" : "0";
-    }
-    bool may_have_effects = g_regex_match_simple("\\+\\+|--|=|\\b(?!sizeof)\\w+\\s*\\(", chunk, G_REGEX_RAW, 0);
-    return may_have_effects ? "0" : chunk;
-}
-
 void write_chunk_variables(struct writer *writer, const struct site *site, const char *hoisted, int region)
 {
     write_code(writer, "long pomp_next_%d = -1, pomp_size_%d = (long)(%s); ", region, region,
-               chunk_size(site->directive, hoisted));
+               plan_chunk_size(site->directive, hoisted));
 }
 
 void write_last_chunk_end(struct writer *writer, int region)

@@ -190,7 +190,7 @@ void calls_rewrite(struct program *program)
     for (guint i = 0; i < program->calls->len; i++) {
         const struct mention *call = &g_array_index(program->calls, struct mention, i);
         if (program_admits_code(call->scope, call->region) && !(call->loop && call->loop->pure) &&
-            !rewrite_call_statement(program, call)) {
+            !program_item(program, call->item)->span.is_cut && !rewrite_call_statement(program, call)) {
             rewrite_functions(program, call);
         }
     }

@@ -4,47 +4,51 @@
 
 #include <string.h>
 
-/* How many loops a clause binds; 0 if it is no plain number. */
-static guint64 loop_count(const struct directive *directive, const char *name)
+static bool binds_one_loop(const struct directive *directive, const char *name)
 {
     const struct clause *clause = directive_clause(directive, name);
-    guint64 count = 1;
-    bool known = !clause || !clause->arguments ||
-                 g_ascii_string_to_unsigned(clause->arguments, 10, 1, NESTING_LIMIT, &count, NULL);
-    return known ? count : 0;
+    return !clause || !clause->arguments || strcmp(clause->arguments, "1") == 0;
 }
 
-static const struct loop *innermost_bound_loop(const struct region *region)
+static bool can_hold_events(const struct region *region)
 {
-    guint64 collapsed = loop_count(region->directive, "collapse"), ordered = loop_count(region->directive, "ordered");
-    const struct loop *loop = collapsed && ordered && region->loop->first == region->first + 1 ? region->loop : NULL;
-    for (guint64 i = 1; loop && i < MAX(collapsed, ordered); i++) {
-        loop = loop->inner;
+    return region->loop->counted && region->loop->first == region->first + 1 && !region->sealed && !region->has_scan &&
+           binds_one_loop(region->directive, "collapse") && binds_one_loop(region->directive, "ordered");
+}
+
+/* NULL if the step might call a function. Where only the first value might, iterations count from a counter of 0. */
+static char *arguments_of(const struct region *region, const char *progress, bool each)
+{
+    const char *counter = region->loop->control, *first = after_word(after_name(counter), "=");
+    const char *last = find_outside_groups(first, ','), *step = find_outside_groups(last + 1, ',');
+    if (step && strchr(step, '(')) {
+        return NULL;
     }
-    return loop && loop->counted ? loop : NULL;
-}
-
-/* Only a number can be read again: the body may change a variable, and a function may have effects. */
-static const char *step_of(const char *control)
-{
-    const char *comma = find_outside_groups(find_outside_groups(control, ',') + 1, ',');
-    return !comma ? "1" : comma[1 + strspn(comma + 1, "+- 0123456789")] ? "0" : comma + 1;
+    bool knows_first = !memchr(first, '(', (size_t)(last - first));
+    g_autofree char *origin = knows_first ? g_strndup(first, (size_t)(last - first)) : g_strdup("0");
+    return g_strdup_printf("%s, 0_8 + %.*s - (%s), 0_8 + (%s), 0_8 + (%s), %d_4", progress,
+                           (int)(after_name(counter) - counter), counter, origin, step ? step + 1 : "1",
+                           knows_first ? plan_chunk_size(region->directive, NULL) : "0", each);
 }
 
 bool iterations_plan(struct iterations *iterations, const struct program *program, const struct region *region,
                      struct site site)
 {
     const struct pomp_levels *levels = &program->unit->options->levels;
-    bool wanted = levels_allow(levels, POMP_EVENT_Loop_chunk_begin) && !region->sealed && !region->has_scan;
-    const struct loop *loop = wanted ? innermost_bound_loop(region) : NULL;
-    if (!loop) {
+    if (!levels_allow(levels, POMP_EVENT_Loop_chunk_begin)) {
         return false;
     }
-    *iterations = (struct iterations){site, loop, g_strdup_printf("pomp_progress_%d", site.number), NULL};
-    iterations->arguments = g_strdup_printf("%s, 0_8 + %.*s, 0_8 + (%s), %d_4", iterations->progress,
-                                            (int)(after_name(loop->control) - loop->control), loop->control,
-                                            loop == region->loop ? step_of(loop->control) : "0",
-                                            levels_allow(levels, POMP_EVENT_Loop_iter_begin));
+    g_autofree char *progress = g_strdup_printf("pomp_progress_%d", site.number);
+    char *arguments = can_hold_events(region)
+                          ? arguments_of(region, progress, levels_allow(levels, POMP_EVENT_Loop_iter_begin))
+                          : NULL;
+    if (!arguments) {
+        unit_warn(
+            program->unit, program_item(program, region->first)->span.start,
+            "this loop has no chunk or iteration events: they need one loop with a plain step, and no simd or scan");
+        return false;
+    }
+    *iterations = (struct iterations){site, region->loop, g_steal_pointer(&progress), arguments};
     return true;
 }
 

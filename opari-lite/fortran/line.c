@@ -156,6 +156,10 @@ struct line line_read(const char *text, size_t length, size_t start, const struc
     }
     if (text[start] == '#') {
         line.kind = LINE_PREPROCESSOR;
+        while (!options->preprocessed && line.next < length && text[line.next - 2] == '\\') {
+            newline = memchr(text + line.next, '\n', length - line.next);
+            line.next = newline ? (size_t)(newline - text) + 1 : length;
+        }
     } else if (line.sentinel < line.body_end) {
         (options->fixed_form ? read_fixed : read_free)(&line, text, options);
     }

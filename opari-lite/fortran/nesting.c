@@ -183,7 +183,8 @@ static void take_declaration(struct scanner *scanner, struct directive *directiv
                 lists_names = true;
             }
         }
-        scanner->scope->sealed |= !lists_names && scanner->scope->name;
+        scanner->scope->on_device |= !lists_names && scanner->scope->name;
+        scanner->declares_target = true;
     }
     directive_free(directive);
 }

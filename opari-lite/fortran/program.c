@@ -62,6 +62,7 @@ void program_clear(struct program *program)
     g_ptr_array_unref(program->loops);
     g_ptr_array_unref(program->regions);
     g_hash_table_unref(program->procedures);
+    g_clear_pointer(&program->branch_ends, g_array_unref);
     g_array_unref(program->calls);
     g_array_unref(program->controls);
 }
@@ -89,5 +90,5 @@ struct extent program_extent(const struct program *program, size_t first, size_t
 
 bool program_admits_code(const struct scope *scope, const struct region *around)
 {
-    return scope && !scope->sealed && !(around && around->sealed);
+    return scope && !scope->pure && !scope->on_device && !(around && around->sealed);
 }

@@ -9,6 +9,7 @@
 /* A statement or directive. Everything else refers to one by its index. */
 struct item {
     struct span span;
+    struct scope *scope;
     bool starts_new_line; /* it followed a semicolon, and text is put there */
     char *replacement;
 };
@@ -16,12 +17,13 @@ struct item {
 /* A program unit, a procedure or an interface body. */
 struct scope {
     struct scope *parent;
-    char *name;          /* of a procedure, in lower case; else NULL */
-    size_t prologue;     /* the item after which declarations may stand, */
-    bool lacks_prologue; /* or, in a main program, before which */
-    bool sealed;         /* it is pure or may run on a device, so nothing is added */
-    bool saves_all;      /* its local variables are static */
-    bool may_alias;      /* a thread might hand out the address of a private variable */
+    size_t first;
+    char *name;           /* of a procedure, in lower case; else NULL */
+    size_t prologue;      /* the item after which declarations may stand, */
+    bool declares_before; /* or before which */
+    bool pure, on_device; /* either forbids added code */
+    bool saves_all;       /* its local variables are static */
+    bool may_alias;       /* a thread might hand out the address of a private variable */
     bool has_implicit, in_contains;
     int interface_depth, block_depth;
     struct sites *sites; /* NULL until code is added */
@@ -30,16 +32,15 @@ struct scope {
 struct loop {
     struct loop *parent;
     size_t first, last;
-    long label;         /* of its last statement; 0 if only END DO ends it */
-    long own_label;     /* of its DO statement */
-    char *control;      /* "i = 1, n" or the like */
-    bool counted;       /* it has a DO variable */
-    bool pure;          /* it is DO CONCURRENT, or lies in one */
-    bool heavy;         /* it holds a loop or a call */
-    bool has_jumps;     /* an iteration may not reach the statement before `last` */
-    bool loses_label;   /* its last statement is replaced by several */
-    bool made_block;    /* its label was taken away */
-    struct loop *inner; /* the loop that its body starts with, or NULL */
+    long label;       /* of its last statement; 0 if only END DO ends it */
+    long own_label;   /* of its DO statement */
+    char *control;    /* "i = 1, n" or the like */
+    bool counted;     /* it has a DO variable */
+    bool pure;        /* it is DO CONCURRENT, or lies in one */
+    bool heavy;       /* it holds a loop or a call */
+    bool has_jumps;   /* an iteration may not reach the statement before `last` */
+    bool loses_label; /* its last statement is replaced by several */
+    bool made_block;  /* its label was taken away */
 };
 
 struct region {
@@ -74,6 +75,7 @@ struct program {
     GPtrArray *scopes, *loops, *regions; /* in the order of their beginnings */
     GArray *calls, *controls;            /* struct mention */
     GHashTable *procedures;              /* the names of its scopes */
+    GArray *branch_ends;                 /* as the reader's */
     bool already_instrumented;
 };
 

@@ -7,12 +7,35 @@ enum { LONGEST_HOLLERITH_COUNT = 4, LONGEST_LABEL = 5 };
 
 void reader_init(struct reader *reader, struct unit *unit)
 {
-    *reader = (struct reader){.unit = unit, .statement = {.text = g_string_new(NULL)}};
+    *reader = (struct reader){.unit = unit,
+                              .branches = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                              .branch_ends = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                              .statement = {.text = g_string_new(NULL)}};
 }
 
 void reader_clear(struct reader *reader)
 {
     g_string_free(reader->statement.text, TRUE);
+    g_array_unref(reader->branches);
+    g_array_unref(reader->branch_ends);
+}
+
+static void note_conditional(struct reader *reader, const struct line *line)
+{
+    const char *word = reader->unit->text + line->start + 1;
+    word += strspn(word, " \t");
+    bool opens = g_str_has_prefix(word, "if"), alternates = g_str_has_prefix(word, "el");
+    if (line->start < reader->noted || !(opens || alternates || g_str_has_prefix(word, "endif"))) {
+        return;
+    }
+    reader->noted = line->next;
+    if (!opens && reader->branches->len) {
+        g_array_set_size(reader->branches, reader->branches->len - 1);
+        g_array_append_val(reader->branch_ends, line->next);
+    }
+    if (opens || alternates) {
+        g_array_append_val(reader->branches, line->next);
+    }
 }
 
 /* Finds the first line from `start` on that is neither a comment nor the preprocessor's. */
@@ -23,6 +46,7 @@ static bool find_line(struct reader *reader, size_t start, struct line *line)
         *line = line_read(unit->text, unit->length, start, unit->options);
         if (line->kind == LINE_PREPROCESSOR) {
             line_map_note(unit->lines, start);
+            note_conditional(reader, line);
         } else if (line->kind != LINE_COMMENT) {
             return true;
         }
@@ -142,6 +166,7 @@ static bool enter_continuation(struct reader *reader, enum stop stop)
     for (size_t i = 0; i < reader->line.padding && (in_constant(reader) || i == 0) && i < FREE_LENGTH; i++) {
         take(reader, ' ');
     }
+    reader->statement.span.is_cut |= reader->noted > reader->line.start;
     enter_line(reader, &line);
     if (!fixed) {
         while (reader->at < line.body_end && is_blank(reader->unit->text[reader->at])) {
@@ -149,7 +174,7 @@ static bool enter_continuation(struct reader *reader, enum stop stop)
         }
         if (reader->at < line.body_end && reader->unit->text[reader->at] == '&') {
             reader->at++;
-        } else if (!in_constant(reader)) {
+        } else if (!in_constant(reader) && (line.kind == LINE_CODE || reader->at > line.body)) {
             put_blank(reader);
         }
     }
@@ -231,6 +256,8 @@ static bool read_statement(struct reader *reader)
     } else {
         statement->span.line_start = reader->line.start;
     }
+    statement->span.branch =
+        reader->branches->len ? g_array_index(reader->branches, size_t, reader->branches->len - 1) : 0;
     statement->span.start = statement->span.end = reader->at;
     read_piece(reader);
     finish(statement);

@@ -11,6 +11,9 @@ struct span {
     size_t start, end;           /* its first character, which may be its label's, and just after its last */
     size_t line_start, line_end; /* of its first line, and just after its last line */
     bool starts_line, ends_line; /* no other statement shares that line */
+    /* In text that is not yet preprocessed: */
+    size_t branch; /* the #if, #elif or #else that it lies in, by the end of that line; 0 for none */
+    bool is_cut;   /* by one of those lines, or by #endif */
 };
 
 struct statement {
@@ -26,6 +29,9 @@ struct reader {
     struct unit *unit;
     struct statement statement; /* the last one read */
     struct line line;
+    GArray *branches;    /* of the conditionals that are open */
+    GArray *branch_ends; /* the offset after each #elif, #else and #endif */
+    size_t noted;        /* the offset after the last line that either was told of */
     size_t at;
     bool inside_line;
     char quote;

@@ -16,7 +16,6 @@ struct rewriting {
     struct plan plan;
     struct stage stages[MOST_PARTS];
     struct stage *holder; /* the innermost part, here or further out, that makes private copies; or NULL */
-    char *condition;
     struct iterations iterations;
 };
 
@@ -48,6 +47,7 @@ static bool is_directly_in_parallel(const struct region *region)
     return around && around->leaf_count == 1 && around->leaves[0] == CONSTRUCT_PARALLEL;
 }
 
+/* No expression is hoisted: Fortran compilers themselves evaluate a clause anew for each part that takes it. */
 static struct construct_facts facts_of(const struct program *program, const struct region *region)
 {
     const struct region *parent = region->parent;
@@ -62,8 +62,7 @@ static struct construct_facts facts_of(const struct program *program, const stru
         .in_parallel = in_parallel,
         .ends_team = in_parallel && parent->end && parent->last == region->last + 1 && !region->scope->may_alias,
         .long_iterations = loop && loop->heavy && !loop->has_jumps &&
-                           !directive_clause(region->directive, "collapse") && loop->first == region->first + 1,
-        .variables.condition = has_own_variables(region) ? region->rewriting->condition : NULL};
+                           !directive_clause(region->directive, "collapse") && loop->first == region->first + 1};
 }
 
 /* A construct under `noinstrument` still has a plan, because those inside it may need clauses on it. */
@@ -109,11 +108,7 @@ static void prepare(const struct program *program, struct region *region)
 {
     struct rewriting *rewriting = region->rewriting = g_new0(struct rewriting, 1);
     rewriting->holder = region->parent ? region->parent->rewriting->holder : NULL;
-    rewriting->condition = g_strdup_printf("pomp_if_%zu", region->first);
     make_plan(program, region);
-    if (rewriting->plan.condition) {
-        declare_private(region, "logical", rewriting->condition);
-    }
     for (int i = 0; i < rewriting->plan.part_count; i++) {
         prepare_stage(program, region, i);
     }
@@ -187,9 +182,6 @@ static void write_opening(struct program *program, const struct region *region)
     const struct stage *stages = rewriting->stages;
     bool kept = rewriting->plan.part_count == 1 && !stages->clauses->len && !lists_sites(region, stages);
     AUTO_CODE code = code_new(program, region->first + region->implied);
-    if (rewriting->plan.condition) {
-        code_statement(&code, "%s = %s", rewriting->condition, rewriting->plan.condition);
-    }
     for (const struct stage *stage = stages; stage < stages + rewriting->plan.part_count; stage++) {
         write_before(&code, region, stage);
         if (kept) {
@@ -278,7 +270,6 @@ static void free_rewriting(struct rewriting *rewriting)
     }
     iterations_clear(&rewriting->iterations);
     plan_clear(&rewriting->plan);
-    g_free(rewriting->condition);
     g_free(rewriting);
 }
 

@@ -28,7 +28,7 @@ static struct scope *open_scope(struct scanner *scanner)
 {
     struct scope *scope = g_new0(struct scope, 1);
     scope->parent = scanner->scope;
-    scope->prologue = scanner->item;
+    scope->first = scope->prologue = scanner->item;
     g_ptr_array_add(scanner->program->scopes, scope);
     return scanner->scope = scope;
 }
@@ -36,14 +36,14 @@ static struct scope *open_scope(struct scanner *scanner)
 void scanner_need_scope(struct scanner *scanner)
 {
     if (!scanner->scope) {
-        open_scope(scanner)->lacks_prologue = true;
+        open_scope(scanner)->declares_before = true;
     }
 }
 
 static void open_unit(struct scanner *scanner, const struct syntax *syntax)
 {
     struct scope *scope = open_scope(scanner);
-    scope->sealed = syntax->pure;
+    scope->pure = syntax->pure;
     scope->saves_all = scanner->program->unit->options->static_locals;
     if (syntax->name) {
         scope->name = g_ascii_strdown(syntax->name, after_name(syntax->name) - syntax->name);
@@ -86,7 +86,6 @@ static struct loop *open_loop(struct scanner *scanner, const struct syntax *synt
     g_ptr_array_add(scanner->program->loops, loop);
     if (parent) {
         parent->heavy = true;
-        parent->inner = parent->first + 1 == loop->first ? loop : parent->inner;
     }
     return scanner->loop = loop;
 }
@@ -116,7 +115,7 @@ static void extend_prologue(struct scanner *scanner)
 {
     if (!scanner->scope->block_depth) {
         scanner->scope->prologue = scanner->item;
-        scanner->scope->lacks_prologue = false;
+        scanner->scope->declares_before = false;
     }
 }
 
@@ -215,16 +214,7 @@ static void scan_item(struct scanner *scanner)
         nesting_control(scanner);
     } else {
         scan_statement(scanner);
-    }
-}
-
-/* A host comes before the procedures that it contains. */
-static void seal_device_procedures(const struct scanner *scanner)
-{
-    for (guint i = 0; i < scanner->program->scopes->len; i++) {
-        struct scope *scope = scanner->program->scopes->pdata[i];
-        scope->sealed |= scope->name && g_hash_table_contains(scanner->device_names, scope->name);
-        scope->sealed |= scope->parent && scope->parent->sealed;
+        program_item(scanner->program, scanner->item)->scope = scanner->scope;
     }
 }
 
@@ -242,7 +232,11 @@ bool program_scan(struct program *program)
     if (scanner.region) {
         scanner_refuse(&scanner, scanner.region->first, "this construct has no end");
     }
-    seal_device_procedures(&scanner);
+    if (!scanner.refused) {
+        device_seal_procedures(&scanner);
+        conditionals_check(&scanner);
+    }
+    program->branch_ends = g_array_ref(reader.branch_ends);
     g_ptr_array_unref(scanner.just_closed);
     g_hash_table_unref(scanner.device_names);
     reader_clear(&reader);

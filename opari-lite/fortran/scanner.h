@@ -1,4 +1,4 @@
-/* The state of program_scan, shared by its two halves: statements in scanner.c, directives in nesting.c. */
+/* The state of program_scan, shared by the files that it is made of. */
 #ifndef OPARI_FORTRAN_SCANNER_H
 #define OPARI_FORTRAN_SCANNER_H
 
@@ -13,7 +13,7 @@ struct scanner {
     struct region *region;
     GPtrArray *just_closed;   /* regions whose optional END directive may come next, from the inside out */
     GHashTable *device_names; /* names, in lower case, that `declare target` lists */
-    bool muted, refused;
+    bool declares_target, muted, refused;
 };
 
 void scanner_refuse(struct scanner *scanner, size_t item, const char *reason);
@@ -31,5 +31,9 @@ void nesting_statement(struct scanner *scanner, struct loop *loop);
 void nesting_loop_ends(struct scanner *scanner, const struct loop *loop);
 void nesting_block_begins(struct scanner *scanner);
 void nesting_block_ends(struct scanner *scanner);
+
+/* For a text that has been read to its end. */
+void device_seal_procedures(struct scanner *scanner);
+void conditionals_check(struct scanner *scanner);
 
 #endif

@@ -40,18 +40,17 @@ struct procedure {
 
 /* Events by their numbers, then helpers. */
 static const struct procedure procedures[EVENT_NUMBERS + HELPER_COUNT] = {
-#define POMP_FORTRAN_EVENT(name, lower, signature)                                                                     \
-    [POMP_EVENT_##name] = {#lower, NULL, {POMP_FORTRAN_##signature(A){0}}},
-#include "pomp/fortran/names.def"
+#define POMP_EVENT(number, name, signature, ...) [number] = {#name, NULL, {POMP_FORTRAN_##signature(A){0}}},
+#include "pomp/events.def"
     [EVENT_NUMBERS + HELPER_TESTED_LOGICAL] = {"tested_logical", "logical(4)", TESTED},
     [EVENT_NUMBERS + HELPER_TESTED_INTEGER] = {"tested_integer", "integer(4)", TESTED},
     [EVENT_NUMBERS + HELPER_ASKED_LOGICAL] = {"asked_logical", "logical(4)", ASKED},
     [EVENT_NUMBERS + HELPER_ASKED_INTEGER] = {"asked_integer", "integer(4)", ASKED},
     [EVENT_NUMBERS + HELPER_ASKED_REAL] = {"asked_real", "real(8)", ASKED},
-    [EVENT_NUMBERS +
-        HELPER_NEXT_ITERATION] = {"next_iteration",
-                                  NULL,
-                                  {A(handle, HANDLE) A(progress, ANY) A(counter, INT64) A(step, INT64) A(each, INT32)}},
+    [EVENT_NUMBERS + HELPER_NEXT_ITERATION] = {"next_iteration",
+                                               NULL,
+                                               {A(handle, HANDLE) A(progress, ANY) A(distance, INT64) A(step, INT64)
+                                                    A(size, INT64) A(each, INT32)}},
     [EVENT_NUMBERS + HELPER_LAST_ITERATION] = {"last_iteration", NULL, {A(handle, HANDLE) A(progress, ANY)}},
 };
 
@@ -98,7 +97,7 @@ void sites_declare(struct scope *scope, const char *type, const char *name)
 static GString *name_of(const struct program *program, const struct procedure *procedure)
 {
     GString *name = g_string_new("pomp_f_");
-    g_string_append(name, procedure->name);
+    g_string_ascii_down(g_string_append(name, procedure->name));
     return g_string_append(name, program->unit->options->bare_symbols ? "_" : "");
 }
 
@@ -224,5 +223,5 @@ void sites_place_declarations(struct program *program, struct scope *scope)
     for (guint i = 0; i < sites->contexts->len; i++) {
         declare_context(&code, i + 1, sites->contexts->pdata[i]);
     }
-    (scope->lacks_prologue ? code_close_before : code_close_after)(&code, scope->prologue);
+    (scope->declares_before ? code_close_before : code_close_after)(&code, scope->prologue);
 }

@@ -67,11 +67,14 @@ static size_t line_share(const char *text, size_t room, char *quote)
 
 static void append_lines(struct code *code, struct form form, const char *text, bool marked)
 {
+    /* gfortran places a statement at its last line, and flang at its first; flang allows no marker in a directive. */
+    bool marks_each = code->program->unit->options->compiler == COMPILER_GCC;
     char quote = 0;
     for (const char *lead = form.first; *text; lead = form.later) {
         if (marked && !quote) {
             line_append_marker(code->text, code->location.file, code->location.line);
         }
+        marked &= marks_each;
         size_t share = line_share(text, width(code) - strlen(lead) - strlen(form.tail), &quote);
         g_string_append_printf(code->text, "%s%.*s%s\n", lead, (int)share, text, text[share] ? form.tail : "");
         text += share;
@@ -205,6 +208,13 @@ void writer_finish(struct program *program)
         if (loop->loses_label) {
             writer_unshare_label(program, loop, loop->last);
         }
+    }
+    /* A preprocessor skips the markers in a branch, but counts its lines. */
+    for (guint i = 0; i < program->branch_ends->len && !edits_empty(program->unit->edits); i++) {
+        size_t offset = g_array_index(program->branch_ends, size_t, i);
+        g_autoptr(GString) marker = g_string_new(NULL);
+        append_marker_for(program, marker, offset);
+        edits_close(program->unit->edits, offset, marker->str);
     }
     for (size_t i = 0; i < program->items->len; i++) {
         const struct item *item = program_item(program, i);

@@ -109,10 +109,10 @@ static inline const char *prepared(struct site *site, const char *ctc, size_t le
     }
 #include "pomp/fortran/names.def"
 
-/* A thread's way through a loop; all 0 before it. A chunk ends where the counter does not move on by one step. */
+/* A thread's way through a loop; all 0 before it. */
 struct progress {
     int32_t in_chunk, in_iteration;
-    int64_t counter;
+    int64_t iteration;
 };
 
 static void leave(POMP_handle_t handle, int thread, struct progress *progress, bool chunk_ends)
@@ -126,22 +126,23 @@ static void leave(POMP_handle_t handle, int thread, struct progress *progress, b
     }
 }
 
-/* An iteration is ended by the next one, since CYCLE and GO TO would skip a call at the end of the body. A step of 0
- * is not known. */
+/* An iteration is ended by the next one, since CYCLE and GO TO would skip a call at the end of the body. `distance`
+ * is from the counter's first value. A chunk size of 0 is not known. */
 FORTRAN_ENTRY(void, pomp_f_next_iteration,
-              (const struct site *site, struct progress *progress, const int64_t *counter, const int64_t *step,
-               const int32_t *each))
+              (const struct site *site, struct progress *progress, const int64_t *distance, const int64_t *step,
+               const int64_t *size, const int32_t *each))
 {
     POMP_handle_t handle = __atomic_load_n(&site->handle, __ATOMIC_ACQUIRE);
     int thread = ASK(thread_number);
-    leave(handle, thread, progress, *step && (uint64_t)*counter - (uint64_t)progress->counter != (uint64_t)*step);
+    int64_t iteration = *step ? *distance / *step : 0;
+    leave(handle, thread, progress, iteration != progress->iteration + 1 || (*size > 0 && iteration % *size == 0));
     if (!progress->in_chunk) {
-        POMP_Loop_chunk_begin(handle, thread, *counter, *counter);
+        POMP_Loop_chunk_begin(handle, thread, iteration, *size > 0 ? iteration + *size - 1 : -1);
     }
     if (*each) {
-        POMP_Loop_iter_begin(handle, thread, *counter);
+        POMP_Loop_iter_begin(handle, thread, iteration);
     }
-    *progress = (struct progress){true, *each, *counter};
+    *progress = (struct progress){true, *each, iteration};
 }
 
 FORTRAN_ENTRY(void, pomp_f_last_iteration, (const struct site *site, struct progress *progress))

@@ -1,0 +1,218 @@
+"""Fortran programs through pomp-fc. A comment "expect KIND VISITS..." marks each line that the profile must hold."""
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from harness import PROGRAMS, require, visits
+
+FOLDER = PROGRAMS / "fortran"
+FLANG = "flang-new-19"
+STRICT = {"gfortran": ["-Wall", "-Wextra", "-pedantic", "-Werror", "-Wno-line-truncation"], FLANG: ["-Werror"]}
+CASES = [(source.name, compiler) for source in sorted(FOLDER.glob("*.f*")) for compiler in STRICT
+         if "! expect" in source.read_text() and (compiler != FLANG or "only: gfortran" not in source.read_text())]
+
+SUM = """program sum
+  implicit none
+  integer :: i, s
+  s = 0
+  !$omp parallel do reduction(+:s) ! expect parallel 2 loop 2
+  do i = 1, 4
+    s = s + i
+  end do
+  print '(i0)', s
+end program sum
+"""
+
+
+def expectations(*sources):
+    return {(kind, source.name, number): int(count) for source in sources
+            for number, line in enumerate(source.read_bytes().decode("latin-1").splitlines(), 1)
+            for kind, count in re.findall(r"(\w+) (\d+)", line.partition("! expect")[2])}
+
+
+def profile(work):
+    counts = Counter()
+    for row in work.rows():
+        counts[row["kind"], Path(row["file"]).name, int(row["line"])] += int(row["visits"])
+    return dict(+counts)
+
+
+def build(work, source, *flags, compiler="gfortran", options=()):
+    """Builds through the wrapper, which must have nothing to say."""
+    require(compiler)
+    assert work.run("pomp-fc", *options, compiler, "-O1", "-fopenmp", source, *flags, "-o", "program").stderr == ""
+
+
+def check(work, source, *flags, compiler="gfortran", included=()):
+    build(work, source, *flags, compiler=compiler)
+    work.run(compiler, "-O1", "-fopenmp", source, *flags, "-o", "plain")
+    assert work.run("./program").stdout == work.run("./plain").stdout
+    assert profile(work) == expectations(source, *included)
+
+
+@pytest.mark.parametrize("name, compiler", CASES)
+def test_program_behaves_as_before_and_is_counted_exactly(work, name, compiler):
+    own_flags = re.search(r"flags: (.*)", (FOLDER / name).read_text())
+    check(work, FOLDER / name, *(own_flags[1].split() if own_flags else STRICT[compiler]), compiler=compiler)
+
+
+@pytest.mark.parametrize("name", ["constructs.f90", "cards.f"])
+@pytest.mark.parametrize("flags", ["-std=f95 -Wall -Wextra -pedantic -Werror", "-fdefault-integer-8 -fimplicit-none",
+                                   "-fno-underscoring -fcheck=all -O0", "-fsecond-underscore -flto -Wall -Werror"])
+def test_compiler_flags(work, name, flags):
+    check(work, FOLDER / name, *flags.split(), "-Wno-line-truncation")
+
+
+def test_fortran_95_evaluates_a_lock_once_without_associate(work):
+    check(work, FOLDER / "locks.f90", "-std=f95", "-Werror=implicit-interface")
+
+
+def test_static_program(work):
+    # Even a plain static program needs this function, which libgfortran refers to only weakly.
+    work.run("pomp-fc", "-static", "-Wl,-u,pthread_mutex_destroy", "-fopenmp", work.write("sum.f90", SUM), "-o", "program")
+    work.run("./program")
+    assert {row["thread"] for row in work.rows()} == {"0", "1"}
+
+
+@pytest.mark.parametrize("compiler", STRICT)
+def test_file_as_windows_saves_it(work, compiler):
+    text = b"\xef\xbb\xbf" + SUM.replace("\n", "\r\n").replace("  ", "\t").rstrip().encode()
+    source = work.write("a folder's naïve name/" + "long" * 60 + "/" + "deep/" * 300 + "sum.f90", text)
+    check(work, source, "-w", compiler=compiler)
+    assert {row["file"] for row in work.rows()} == {str(source)}
+
+
+@pytest.mark.parametrize("flag, indent", [("-ffree-line-length-80", 0), ("-ffree-line-length-none", 200),
+                                          ("-ffixed-line-length-132", 70), ("-ffixed-line-length-none", 200)])
+def test_line_lengths(work, flag, indent):
+    lines = [line.strip().removeprefix("!$omp ") for line in SUM.splitlines()]
+    text = "".join(("!$omp " if "expect" in line else " " * 6) + " " * indent + line + "\n" for line in lines)
+    check(work, work.write("sum.f" if "fixed" in flag else "sum.f90", text), flag)
+
+
+def test_debug_lines_follow_the_flag(work):
+    source = work.write("lines.f", "D     IMPLICIT NONE\n      INTEGER N\n!$OMP BARRIER ! expect barrier 1\n      END\n")
+    check(work, source, "-fd-lines-as-code")
+
+
+@pytest.mark.parametrize("compiler", STRICT)
+def test_includes_and_macros(work, compiler):
+    work.write("headers/head.inc", "use omp_lib\ninclude 'rules.inc'")
+    work.write("headers/rules.inc", "implicit none\ninteger :: s\n")
+    body = work.write("source/body.inc", "!$omp critical ! expect critical 2\ns = s + 1\n!$omp end critical\n")
+    header = work.write("source/tail.h", "!$omp barrier ! expect barrier 2\n")
+    source = work.write("source/main.F90", """#define TEAM 2
+include 'head.inc'
+s = __LINE__
+#ifdef NEVER
+!$omp parallel private(s)
+#else
+!$omp parallel num_threads(TEAM) ! expect parallel 2
+#endif
+!$ include "body.inc"
+#include "tail.h"
+!$omp end parallel
+print '(i0)', s
+end
+""".replace("!$ ", "!$ " if compiler == "gfortran" else ""))
+    check(work, source, "-Iheaders", compiler=compiler, included=[body, header])
+
+
+def test_preprocessor_finds_the_compilers_header(work):
+    check(work, work.write("main.F", '#include "omp_lib.h"\n!$OMP BARRIER ! expect barrier 1\n      END\n'))
+
+
+def test_messages_and_debug_information_name_the_users_lines(work):
+    work.write("wrong.f90", SUM.replace("s + i", "s + unknown"))
+    command = ["gfortran", "-fopenmp", "-c", "wrong.f90"]
+    assert work.run("pomp-fc", *command, status=1).stderr == work.run(*command, status=1).stderr
+    work.write("bounds.f90", SUM.replace("i, s", "i, s, a(3) = 0").replace("s + i", "s + a(i)"))
+    build(work, "bounds.f90", "-g", "-fcheck=bounds", "-w")
+    assert "At line 7 of file bounds.f90" in work.run("./program", status=2).stderr
+    assert re.search(r"DW_AT_name .*: bounds.f90\n", work.run("readelf", "--debug-dump=info", "program").stdout)
+    table = work.run("readelf", "--debug-dump=decodedline", "program").stdout
+    assert {int(line) for line in re.findall(r"(?m)^bounds.f90 +(\d+)", table)} <= set(range(1, 11))
+
+
+def test_pomp_directives_work_without_openmp(work):
+    work.write("serial.f90", "!$ no code\n!$pomp inst begin(all)\n!P$ print '(a)', 'measured'\n!$pomp inst end(all)\nend\n")
+    work.run("pomp-fc", "serial.f90", "-o", "program")
+    assert work.run("./program").stdout == "measured\n"
+    assert visits(work.rows(), kind="user", name="all") == 1
+
+
+def test_levels_choose_what_is_instrumented(work):
+    build(work, FOLDER / "constructs.f90", options=["--pomp-levels=parallel=enterexit,sync=none,task=none"])
+    work.run("./program")
+    assert {row["kind"] for row in work.rows()} == {"parallel", "loop", "sections", "section", "single"}
+
+
+@pytest.mark.parametrize("name", ["constructs.f90", "locks.f90", "legacy.f", "semicolons.f90"])
+def test_highest_levels_change_nothing(work, name):
+    build(work, FOLDER / name, "-std=legacy", options=["--pomp-levels=loop=iterations,runtime=calls"])
+    work.run("gfortran", "-fopenmp", "-std=legacy", FOLDER / name, "-o", "plain")
+    assert work.run("./program").stdout == work.run("./plain").stdout
+    assert expectations(FOLDER / name).items() <= profile(work).items()
+
+
+@pytest.mark.parametrize("compiler", STRICT)
+def test_chunks_iterations_and_routines_reach_a_users_library(work, compiler):
+    work.run("gcc", "-shared", "-fPIC", f"-I{work.prefix}/include", FOLDER / "printer.c", "-o", "printer.so")
+    work.write("chunks.f90", """use omp_lib
+call omp_set_num_threads(2)
+if (omp_in_parallel() .or. omp_get_max_threads() /= 2 .or. omp_get_wtick() > 1) stop 1
+!$omp parallel do schedule(static, 2)
+do i = 20, 12, -2
+  if (i > 14) cycle
+end do
+end
+""")
+    build(work, "chunks.f90", compiler=compiler, options=["--pomp-levels=loop=iterations,runtime=calls"])
+    lines = work.run("./program", env={"POMP_BACKEND": "./printer.so"}).stdout.splitlines()
+    first, second = (", ".join(line[2:] for line in lines if line[0] == thread) for thread in "01")
+    assert first == ("threads 2, loop **, chunk 0-1, iteration 0, /iteration, iteration 1, /iteration, /chunk, "
+                     "chunk 4-5, iteration 4, /iteration, /chunk, /loop")
+    assert second == "loop **, chunk 2-3, iteration 2, /iteration, iteration 3, /iteration, /chunk, /loop"
+    work.run("./program")
+    assert visits(work.rows(), kind="function", line=3) == 3
+
+
+def test_library_with_its_own_runtime_opened_after_ours(work):
+    work.write("plugin.f90", SUM.replace("end program sum", "end").replace("program sum", "subroutine run() bind(c)"))
+    work.run("pomp-fc", "-fopenmp", "-shared", "-fPIC", "plugin.f90", "-o", "plugin.so")
+    work.write("host.c", """#include <dlfcn.h>
+#include <pomp.h>
+int main(void) { POMP_Init(); ((void (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "run"))(); }""")
+    work.run("gcc", "host.c", *work.link_flags(), "-o", "host")
+    work.run("./host")
+    assert {row["thread"] for row in work.rows() if row["kind"] == "loop"} == {"0", "1"}
+
+
+@pytest.mark.parametrize("compiler", STRICT)
+def test_calls_by_hand(work, compiler):
+    require(compiler)
+    source = FOLDER / "by_hand.f90"
+    work.run(compiler, "-fopenmp", *STRICT[compiler], source, *work.link_flags("pomp-null"), "-o", "null")
+    assert work.run("./null").stderr == ""
+    build(work, source, compiler=compiler)
+    work.run("./program")
+    assert profile(work) == {("user", "demo.f90", 3): 3, ("parallel", "demo.f90", 4): 6, ("barrier", source.name, 22): 1}
+
+
+def test_interface_as_a_module_and_in_fixed_form(work):
+    flags = ["-std=f95", *STRICT["gfortran"], *work.link_flags("pomp-null")]
+    work.write("fixed.f", "      SUBROUTINE S\n      INCLUDE 'pomp.inc'\n      CALL POMP_SNAPSHOT('a')\n      END\n")
+    work.write("main.f90", "use pomp\ncall s\ncall POMP_Process_fact('limit', 'none')\nend\n")
+    work.run("gfortran", work.prefix / "include/pomp.f90", "fixed.f", "main.f90", *flags, "-o", "program")
+    work.run("./program")
+
+
+def test_instrumentor_alone_on_text_that_is_not_preprocessed(work):
+    text = SUM.replace("  implicit none\n", "#ifdef ONE\n  implicit none\n#else\n  implicit none\n#endif\n")
+    source = work.write("sum.F90", text.replace("', s\n", "', __LINE__\n"))
+    work.run("opari-lite", source, "out.F90")
+    for flag in "-DONE", "-DOTHER":
+        work.run("gfortran", "-fopenmp", flag, "out.F90", *work.link_flags(), "-o", "program")
+        assert work.run("./program").stdout == "13\n"
+        assert profile(work) == expectations(source)
