@@ -137,8 +137,8 @@ def test_routines_found_by_dlsym(work):
 
 @pytest.mark.parametrize("symbol", ["dgemm_64_", "scipy_dgemm_64_", "DGEMM"])
 def test_other_spellings_in_a_library_of_unknown_origin(work, symbol):
-    work.write("own.c", f"void {symbol}(char *x, char *y, long *m, long *n, long *k, double *alpha, double *a, long *lda,"
-                        "double *b, long *ldb, double *beta, double *c, long *ldc) { *c = *a * *b; }\n")
+    work.write("own.c", f"void {symbol}(char *x, char *y, long *m, long *n, long *k, double *alpha, double *a,"
+                        "long *lda, double *b, long *ldb, double *beta, double *c, long *ldc) { *c = *a * *b; }\n")
     library = work.build("own.c", "-shared", "-fPIC", wrapper=(), output="libown.so")
     assert work.run("dpomp", work.build("blas/by_dlsym.c", wrapper=()), symbol, library).stdout.endswith("\n9\n")
     assert shapes(work.report()) == {("dgemm", 1, 1, 1, "NN"): 1}
@@ -154,8 +154,23 @@ if MKL:
 def test_fortran(work):
     require("gfortran")
     program = work.build("blas/solve.f90", *linking(*REFERENCE), compiler="gfortran", wrapper=("pomp-fc",))
-    assert work.run(program).stdout == "0  6.0\n"
-    assert shapes(work.report()) == {("dgemm", 3, 2, 3, "TN"): 1, ("dposv", 0, 3, 2, "L"): 1}
+    assert work.run(program).stdout == "0  6.0\n0  7.0\n"
+    assert shapes(work.report()) == {("dgemm", 3, 2, 3, "TN"): 1, ("dposv", 0, 3, 2, "L"): 1,
+                                     ("zheevr", 0, 1, 0, "VAU"): 1}
+
+
+def test_lapacke(work):
+    work.write("eigen.c", """#include <lapacke.h>
+        int main(void) {
+            double a[4] = {2, 0, 0, 5}, w[2], z[4];
+            int found, support[4];
+            int info = LAPACKE_dsyevr(LAPACK_ROW_MAJOR, 'V', 'V', 'U', 2, a, 2, 3, 9, 0, 0, 1e-9, &found, w, z, 2,
+                                      support);
+            return info || found != 1 || w[0] != 5 || LAPACKE_dpotrf(LAPACK_ROW_MAJOR, 'X', 2, a, 2) != -2;
+        }""")
+    work.write("stop.c", "void xerbla_(void) {}\n")
+    work.run(work.build("eigen.c", "stop.c", *linking("liblapacke.so")))
+    assert shapes(work.report()) == {("dsyevr", 0, 2, 0, "VVU"): 1, ("dpotrf", 0, 2, 0, "X"): 1}
 
 
 def test_calls_by_thread_under_their_region(work, toolchain):
@@ -182,7 +197,7 @@ def test_every_call_of_a_trace(work):
     work.run(work.build("blas/calls.c", *linking(*REFERENCE)), env={"POMP_BACKEND": "trace"})
     lines = work.run("pomp", "report", "--format=blas").stdout.splitlines()
     assert len(lines) == sum(CALLS.values())
-    assert lines[0].startswith("dgemm transa=N transb=T m=20 n=30 k=40 alpha=1.5 lda=150 ldb=150 beta=0.25 ldc=150 time_s=")
+    assert lines[0].startswith("dgemm transa=N transb=T m=20 n=30 k=40 alpha=1.5 lda=150 ldb=150 beta=0.25 ldc=150 ")
     assert lines[0].endswith(f"thread=0 site=calls.c:{line_of('FORTRAN')}")
     assert "layout=row alpha=0.5" in lines[3] and "alpha=0.75" in lines[4] and "alpha=2 alpha_imaginary=3" in lines[5]
     assert shapes(work.report()) == CALLS
@@ -211,7 +226,7 @@ def test_the_blas_test_programs_pass(work, program, script):
 def test_numpy(work):
     if work.run(SYSTEM_PYTHON, "-c", "import numpy", status=None).returncode:
         pytest.skip("numpy is not installed")
-    script = "import numpy as n; print((n.ones((30, 50)) @ n.ones((50, 40))).sum(), n.linalg.solve(n.eye(6), n.ones(6))[0])"
+    script = "from numpy import *; print((ones((30, 50)) @ ones((50, 40))).sum(), linalg.solve(eye(6), ones(6))[0])"
     assert work.run("dpomp", SYSTEM_PYTHON, "-c", script).stdout == "60000.0 1.0\n"
     found = shapes(work.report())
     assert found["dgemm", 30, 40, 50, "NN"] == found["dgesv", 0, 6, 1, ""] == 1

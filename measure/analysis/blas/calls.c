@@ -148,7 +148,7 @@ static bool is_shape(const struct loaded_process *process, const struct stored_d
 bool blas_calls_read(struct blas_calls *calls, struct model *model, const struct loaded_process *process)
 {
     const struct stored_process *stored = process->stored;
-    g_autofree struct blas_site **sites = NULL; /* by node */
+    struct blas_site **sites = NULL; /* by node */
     for (const struct stored_detail *detail = stored->details; detail < stored->details + stored->detail_count;
          detail++) {
         if (!is_shape(process, detail)) {
@@ -174,7 +174,9 @@ bool blas_calls_read(struct blas_calls *calls, struct model *model, const struct
         append_share(entry->shares, &share);
         append_share(entry->site->shares, &share);
     }
-    return sites != NULL;
+    bool has_calls = sites != NULL;
+    g_free(sites);
+    return has_calls;
 }
 
 /* A rank's calls take as long as those of its busiest thread, unless its threads take turns. */

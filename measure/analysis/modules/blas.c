@@ -1,6 +1,7 @@
 /* BLAS calls: their tables, and what slows them. */
 #include "measure/analysis/blas/advice.h"
 #include "measure/analysis/blas/tables.h"
+#include "measure/analysis/cpus.h"
 #include "measure/analysis/module.h"
 
 #include <math.h>
@@ -12,29 +13,9 @@ struct state {
     struct blas_calls calls;
     struct yardstick yardstick;
     const char *host;
-    uint32_t cores_allowed, cores_online;
+    struct cpus cpus;
     bool waits_passively, wants_one_thread;
 };
-
-static uint32_t count_fact(const struct stored_process *process, const char *key)
-{
-    const char *text = stored_fact(process, key);
-    double number = text ? ceil(g_ascii_strtod(text, NULL)) : 0;
-    return number >= 1 && number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
-}
-
-static uint32_t cores_allowed(const struct stored_process *process)
-{
-    uint32_t count = 0;
-    for (size_t word = 0; word < CPU_MASK_WORDS; word++) {
-        uint64_t any = 0;
-        for (uint32_t thread = 0; thread < process->thread_count; thread++) {
-            any |= process->threads[thread].cpus[word];
-        }
-        count += __builtin_popcountll(any);
-    }
-    return count;
-}
 
 static bool has_setting(const struct stored_process *process, const char *assignment)
 {
@@ -54,8 +35,7 @@ static void read_process(void *data, struct model *model, const struct loaded_pr
     if (blas_calls_read(&state->calls, model, process) && !state->host) {
         state->host = model_string(model, stored_fact(stored, "host"));
         state->yardstick = yardstick_find(model, stored);
-        state->cores_allowed = cores_allowed(stored);
-        state->cores_online = MIN(count_fact(stored, "cpus_online"), count_fact(stored, "cpu_quota"));
+        state->cpus = cpus_of(stored);
         state->waits_passively = has_setting(stored, "OMP_WAIT_POLICY=passive");
         state->wants_one_thread = has_setting(stored, "OMP_NUM_THREADS=1");
     }
@@ -86,7 +66,8 @@ static bool is_programs_team(const struct path *path)
 static struct blas_setting setting_of(const struct state *state, const struct model *model)
 {
     struct blas_setting setting = {.core_gflops = state->yardstick.gflops};
-    setting.cores = MAX(1, MIN(state->cores_allowed, state->cores_online / ranks_on(model, state->host)));
+    double cores = MIN(state->cpus.allowed, state->cpus.machine / ranks_on(model, state->host));
+    setting.cores = cores < UINT32_MAX ? (uint32_t)MAX(1, round(cores)) : 1;
     uint64_t forks = 0;
     for (uint32_t i = 0; i < model->path_count; i++) {
         const struct path *path = model->paths[i];

@@ -63,7 +63,7 @@ static void add_number(struct planner *planner, const char *name, bool is_comple
 
 static bool is_option(const char *name)
 {
-    return starts_with(name, "trans") || starts_with(name, "job") || strstr("side uplo diag", name);
+    return starts_with(name, "trans") || starts_with(name, "job") || strstr("side uplo diag range", name);
 }
 
 static void add_argument(struct planner *planner, const char *name)
@@ -114,6 +114,8 @@ void plan_arguments(struct argument_plan *plan, const struct blas_spelling *spel
         add_argument(&planner, name);
         rest += length;
     }
+    enum { MOST_UNLISTED = 3 }; /* arrays after the last scalar, and `info` */
+    plan->is_long = planner.words + MOST_UNLISTED + plan->option_count > USUAL_WORDS || planner.floats > USUAL_FLOATS;
 }
 
 static inline const void *reference_of(struct argument argument, const struct call_frame *frame)
@@ -187,7 +189,7 @@ bool arguments_fit(const struct argument_plan *plan, const struct call_frame *fr
     for (unsigned i = 0; i < plan->option_count; i++) {
         struct argument option = plan->options[i];
         char letter = is_readable(option, frame) ? option_letter(plan->interface, address_of(option, frame)) : 0;
-        if (!letter || !strchr("NTCULRVASO", letter)) {
+        if (!letter || !strchr("NTCULRVASOI", letter)) {
             return false;
         }
     }

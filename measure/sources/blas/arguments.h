@@ -10,6 +10,8 @@
 
 enum { OPTION_LIMIT = 4, SCALAR_LIMIT = 10, NAMES_SIZE = 96 };
 
+enum { USUAL_WORDS = 18, USUAL_FLOATS = 2 };
+
 enum scalar_type { SCALAR_INTEGER, SCALAR_SINGLE, SCALAR_DOUBLE };
 
 /* Integers are read as their low 32 bits, which serves LP64 and ILP64 alike. */
@@ -26,6 +28,7 @@ struct argument_plan {
     enum blas_interface interface;
     uint8_t option_count, scalar_count;
     bool has_side;
+    bool is_long; /* it may have more arguments than the usual numbers */
     struct argument sizes[3], options[OPTION_LIMIT], workspace, scalars[SCALAR_LIMIT];
     char option_names[NAMES_SIZE], scalar_names[NAMES_SIZE]; /* separated by commas */
 };

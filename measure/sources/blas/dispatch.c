@@ -26,18 +26,22 @@ struct result {
     double real;
 };
 
-/* Wide enough for the longest routine with the hidden lengths of its Fortran strings. CBLAS has two scalars at most. */
-typedef uintptr_t word;
-typedef struct result (*any_routine)(word, word, word, word, word, word, word, word, word, word, word, word, word, word,
-                                     word, word, word, word, double, double);
+/* Passing more arguments than a routine has does no harm, and takes along the hidden lengths of Fortran strings. */
+#define TYPE(position) uintptr_t
+#define WORD(position) frame->words[frame_slot(position)]
+#define FLOAT(position) frame->floats[position].real
+#define SIX(each, first)                                                                                               \
+    each(first), each(first + 1), each(first + 2), each(first + 3), each(first + 4), each(first + 5)
+#define USUAL(each) SIX(each, 0), SIX(each, 6), SIX(each, 12)
+#define LONG(each) USUAL(each), SIX(each, 18), each(24), each(25)
 
-static inline void forward(struct call_frame *frame, void *routine)
+typedef struct result (*usual_routine)(USUAL(TYPE), double, double);
+typedef struct result (*long_routine)(LONG(TYPE), double, double, double);
+
+static inline void forward(struct call_frame *frame, void *routine, bool is_long)
 {
-#define W(position) frame->words[frame_slot(position)]
-    struct result result =
-        ((any_routine)routine)(W(0), W(1), W(2), W(3), W(4), W(5), W(6), W(7), W(8), W(9), W(10), W(11), W(12), W(13),
-                               W(14), W(15), W(16), W(17), frame->floats[0].real, frame->floats[1].real);
-#undef W
+    struct result result = UNLIKELY(is_long) ? ((long_routine)routine)(LONG(WORD), FLOAT(0), FLOAT(1), FLOAT(2))
+                                             : ((usual_routine)routine)(USUAL(WORD), FLOAT(0), FLOAT(1));
     frame->result = result.word;
     frame->floats[0].real = result.real;
 }
@@ -98,7 +102,7 @@ static inline bool measure(struct call_frame *frame, const struct site *place, s
     frame->result = seal_of(frame);
     POMP_Blas_open.frame = frame;
     POMP_Blas_open.handle = handle;
-    forward(frame, place->real);
+    forward(frame, place->real, target->plan.is_long);
     POMP_Blas_open.frame = NULL;
     POMP_Blas_exit(handle, thread);
     return true;

@@ -135,7 +135,8 @@ void library_identify(struct blas_library *library, const void *routine)
     if (!module) {
         return;
     }
-    library->is_complete = find(module, "xerbla_", 0) || find(module, "ilaenv_", 0);
+    library->is_complete = find(module, "xerbla_", 0) || find(module, "ilaenv_", 0) ||
+                           find(module, "LAPACKE_xerbla", 0) || find(module, "cblas_xerbla", 0);
     /* The speed and the threads of a LAPACK are those of its BLAS. */
     const void *gemm = find(module, "dgemm_", SEARCH_DEPTH);
     const struct loaded_module *blas = gemm ? loaded_module_at(gemm) : NULL;
