@@ -62,6 +62,16 @@ static void add_run_path(const struct invocation *call, const char *folder, GPtr
     words_add_linker(words, "-rpath", folder, NULL);
 }
 
+/* Once our library has brought pthread_key_create into a static program, libgfortran calls these through weak
+ * references, which take nothing from an archive and so would be NULL. */
+static void add_thread_functions(GPtrArray *words)
+{
+    words_add(words, "-Wl,-u,pthread_mutex_init,-u,pthread_mutex_destroy,-u,pthread_mutex_trylock",
+              "-Wl,-u,pthread_cond_init,-u,pthread_cond_destroy,-u,pthread_cond_wait,-u,pthread_cond_broadcast",
+              "-Wl,-u,pthread_create,-u,pthread_join,-u,pthread_self",
+              "-Wl,-u,pthread_key_delete,-u,pthread_getspecific,-u,pthread_setspecific", NULL);
+}
+
 /* The library is named by path, because a -L of ours could change which other libraries are found. */
 bool link_add_runtime(const struct invocation *call, const char *backend, GPtrArray *words)
 {
@@ -74,6 +84,7 @@ bool link_add_runtime(const struct invocation *call, const char *backend, GPtrAr
         words_add_linker(words, "-L", folder, NULL);
     }
     if (call->last[ROLE_STATIC]) {
+        add_thread_functions(words);
         words_add_linker(words, library, NULL);
         return true;
     }
