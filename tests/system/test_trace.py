@@ -125,7 +125,7 @@ def test_perfetto_slices_nest_and_tasks_have_flows(work, traced):
 @pytest.mark.parametrize("name", ["otf2", "perfetto"])
 def test_an_export_of_a_profile_says_what_to_do(work, shapes, name):
     work.run(shapes, "tasks", 3, env={"POMP_BACKEND": "profile"})
-    assert "trace" in work.run("pomp", "report", f"--format={name}", status=1).stderr
+    assert "trace" in work.run("pomp", "report", f"--format={name}", status=2).stderr
 
 
 def test_the_reading_example_finds_the_longest_wait(work, traced):
