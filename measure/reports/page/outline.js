@@ -32,7 +32,7 @@ export class Outline {
         let level = this.children.get(-1) ?? [];
         for (let shown = level.length; level.length > 0;) {
             const below = level.flatMap((item) => this.children.get(item) ?? []);
-            if (shown > 1 && shown + below.length > rows) {
+            if (level.length > 1 && shown + below.length > rows) {
                 break;
             }
             level.forEach((item) => (this.isOpen[item] = 1));
