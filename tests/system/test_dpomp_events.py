@@ -83,7 +83,7 @@ def test_loop_chunks_cover_the_iterations(work, toolchain, checker):
 def test_serial_time_is_not_waiting(work, timing):
     _, rows = measure(work, "e", timing, "serial")
     report = work.report("e")
-    assert seconds(rows, "time_s", kind="parallel", thread=1, line=11) < report["run"]["wall_s"] - 0.29
+    assert seconds(rows, "time_s", kind="parallel", thread=1, line=11) < report["wall_s"] - 0.29
 
 
 def test_waiting_at_the_join_is_seen(work, timing):
@@ -107,7 +107,7 @@ def test_a_single_owns_its_body_and_its_barrier(work, timing):
 
 
 @pytest.mark.parametrize("ending, status", [("exit(3)", 3), ("_exit(4)", 4), ("raise(SIGKILL)", -9)])
-def test_ending_inside_a_region_keeps_the_measurement(work, toolchain, checker, ending, status):
+def test_ending_inside_a_region_keeps_the_measurement(work, toolchain, ending, status):
     work.write("a.c", "#include <signal.h>\n#include <stdlib.h>\n#include <unistd.h>\nint main(void) {\n"
                       f"#pragma omp parallel\n{{\n#pragma omp barrier\n#pragma omp single\n{ending};\n}}\n}}\n")
     program = build(work, "a.c", compiler=toolchain.cc)
@@ -127,7 +127,9 @@ def test_fortran(work, compiler):
     flags = ["-I/usr/lib/llvm-19/include", "-L/usr/lib/llvm-19/lib"] if "flang" in compiler else []
     result, rows = measure(work, "e", build(work, HERE / "constructs.f90", *flags, compiler=compiler))
     assert result.stdout == "12\n"
-    assert counts(rows) == expected_counts(HERE / "constructs.f90", "gcc")
+    assert [visits(rows, kind=kind) for kind in ("parallel", "loop", "lock", "critical")] == [2, 2, 4, 2]
+    if compiler == "gfortran":  # flang gives outlined code no lines
+        assert counts(rows) == expected_counts(HERE / "constructs.f90", "gcc")
 
 
 def test_old_entry_points_and_old_nest_locks(work, checker):

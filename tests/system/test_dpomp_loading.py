@@ -8,7 +8,7 @@ import pytest
 from harness import PROGRAMS, require, select, visits
 
 PLUGIN = PROGRAMS / "dpomp" / "plugin.c"
-REGION_LINE = 15
+REGION_LINE = 16
 MAIN = "int team_size(void);\nint main(void) { return team_size() != 2; }\n"
 
 
@@ -36,13 +36,13 @@ def places(rows, kind="parallel"):
 def test_a_runtime_behind_rtld_local(work, toolchain, host, flags):
     assert work.run("dpomp", host, library(work, "a.so", *flags, compiler=toolchain.cc)).stdout == "2\n"
     rows = work.rows()
-    assert places(rows) == {("plugin.c", REGION_LINE)} and places(rows, "critical") == {("plugin.c", 8)}
+    assert places(rows) == {("plugin.c", REGION_LINE)} and places(rows, "critical") == {("plugin.c", 9)}
 
 
 def test_a_constructor_may_fork_a_team_inside_dlopen(work, toolchain, host):
     plugin = library(work, "a.so", "-DAT_LOAD", compiler=toolchain.cc)
     assert work.run("dpomp", host, plugin, timeout=60).stdout == "2\n"
-    assert visits(work.rows(), kind="barrier") == 4
+    assert visits(work.rows(), kind="barrier") == 8
 
 
 @pytest.mark.parametrize("flags", [(), ("-DAT_LOAD",)])
@@ -81,7 +81,13 @@ def test_beside_an_audit_library(work):
 def test_lines_of_an_executable(work, toolchain, flags):
     work.run("dpomp", program(work, *flags, compiler=toolchain.cc))
     assert places(work.rows()) == {("plugin.c", REGION_LINE)}
-    assert ("optimi" in work.run("pomp", "report").stdout) == ("-O0" in flags)
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_build_without_optimisation_is_noticed(work, toolchain, level):
+    work.write("a.c", "#include <unistd.h>\nint main(void) {\n#pragma omp parallel\nusleep(200000);\n}\n")
+    work.run("dpomp", work.build("a.c", level, compiler=toolchain.cc, wrapper=()))
+    assert ("optimi" in work.run("pomp", "report").stdout) == (level == "-O0")
 
 
 def test_lines_from_a_separate_debug_file(work):
@@ -108,7 +114,7 @@ def test_an_experiment_outlives_its_binary(work):
     os.remove(work.folder / "plugin.c")
     assert places(work.rows("elsewhere")) == {("plugin.c", REGION_LINE)}
     shutil.rmtree(work.folder / "elsewhere" / "modules")
-    assert places(work.rows("elsewhere")) == {("program", 0)}
+    assert [(name[:10], line) for name, line in places(work.rows("elsewhere"))] == [("program+0x", 0)]
     assert "rebuilt" in work.run("pomp", "report", "elsewhere").stdout
 
 

@@ -135,7 +135,12 @@ bool debug_info_read(const struct binary *binary, uint64_t offset, bool is_entry
     Dwarf_Line *row = is_entry ? first_row_at(&unit, scopes.address) : NULL;
     row = row ? row : dwarf_getsrc_die(&unit, scopes.address);
     if (row) {
-        add_line(info, dwarf_linesrc(row, NULL, NULL), number_of(row));
+        /* Clang declares an outlined body at its directive, but starts its code at the first statement. */
+        int line = number_of(row);
+        if (is_entry && !info->is_of_gcc && scopes.has_function) {
+            dwarf_decl_line(&scopes.function, &line);
+        }
+        add_line(info, dwarf_linesrc(row, NULL, NULL), line);
     }
     if (!is_entry) {
         add_inlined_calls(&unit, &scopes, info);

@@ -116,9 +116,26 @@ static enum sequel walk_on(struct walk *walk)
     return walk->body ? SEQUEL_OTHER : SEQUEL_BARRIER;
 }
 
+/* Padding has the line of the code before it. */
+static const unsigned char *past_padding(const unsigned char *code)
+{
+    struct loaded_object object;
+    while (code && loaded_object_at(code, &object) && code_is_readable(&object, code, LONGEST_INSTRUCTION)) {
+        const unsigned char *opcode = code;
+        while (opcode < code + 3 && is_among(*opcode, "\x66\x2e")) {
+            opcode++;
+        }
+        if (opcode[0] != 0x90 && memcmp(opcode, "\x0f\x1f", 2) != 0) {
+            break;
+        }
+        code = opcode + plain_length(opcode);
+    }
+    return code;
+}
+
 struct single_layout single_layout_after(const unsigned char *code)
 {
     struct walk walk = {code, ZERO_UNKNOWN, NULL};
     enum sequel sequel = walk_on(&walk);
-    return (struct single_layout){sequel, walk.body};
+    return (struct single_layout){sequel, past_padding(walk.body)};
 }

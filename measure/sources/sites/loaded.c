@@ -127,6 +127,7 @@ static const struct loaded_module *publish(struct loaded_module *fresh)
         if (known->object.bias == fresh->object.bias && known->object.segments == fresh->object.segments &&
             strcmp(known->path, fresh->path) == 0 && strcmp(known->build, fresh->build) == 0) {
             known->object = fresh->object;
+            memset(known->choices, 0, sizeof known->choices);
             __atomic_store_n(&known->forgotten, false, __ATOMIC_RELEASE);
             free(fresh);
             return known;

@@ -22,6 +22,7 @@ struct loaded_module {
     struct loaded_object object;
     struct loaded_module *next;
     bool forgotten;
+    uint64_t choices[4];       /* real.c's notes of how the loader binds this module */
     char build[BUILD_ID_SIZE]; /* the start of the build id in hexadecimal, or "" */
     char path[];               /* absolute, without symbolic links */
 };

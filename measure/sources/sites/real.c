@@ -5,28 +5,38 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
+enum { MOST_DEFINITIONS = 15, POSITION_MASK = 15 };
+
 struct definitions {
     const char *symbol;
-    int count;
-    void *first; /* NULL when it needs a resolver, which only the loader may run */
+    size_t count;
+    void *functions[MOST_DEFINITIONS]; /* NULL for one that needs a resolver, which only the loader may run */
     const char *first_object;
+    uint64_t objects; /* a hash of which they are */
 };
 
-static int count_definition(struct dl_phdr_info *info, size_t size, void *context)
+static int add_definition(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     struct definitions *found = context;
     struct loaded_object object = loaded_object_of(info);
     const ElfW(Sym) *symbol = dynamic_symbol(&object, found->symbol);
-    if (loaded_object_holds(&object, (const void *)count_definition)) {
+    if (loaded_object_holds(&object, (const void *)add_definition)) {
         /* What comes before us has been passed over, or is a wrapper that called us. */
         *found = (struct definitions){.symbol = found->symbol};
-    } else if (symbol && found->count++ == 0) {
-        found->first =
-            ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? NULL : (void *)(object.bias + symbol->st_value);
-        found->first_object = object.name;
+    } else if (symbol && found->count < MOST_DEFINITIONS) {
+        bool is_plain = ELF64_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC;
+        found->first_object = found->count ? found->first_object : object.name;
+        found->functions[found->count++] = is_plain ? (void *)(object.bias + symbol->st_value) : NULL;
+        found->objects = (found->objects ^ (uintptr_t)object.segments) * 0x9e3779b97f4a7c15U;
     }
     return 0;
+}
+
+static bool is_ours(const void *address)
+{
+    struct loaded_object us;
+    return loaded_object_at((const void *)is_ours, &us) && loaded_object_holds(&us, address);
 }
 
 static void *find_from(const char *library, const char *symbol)
@@ -37,25 +47,47 @@ static void *find_from(const char *library, const char *symbol)
     }
     void *function = dlsym(handle, symbol);
     dlclose(handle);
-    struct loaded_object us;
-    return loaded_object_at((const void *)find_from, &us) && loaded_object_holds(&us, function) ? NULL : function;
+    return is_ours(function) ? NULL : function;
 }
 
-static void *ask_loader(const void *caller, const struct definitions *found)
+static void *ask_loader(const struct loaded_module *caller, const struct definitions *found)
 {
-    struct loaded_object object;
     void *function = dlsym(RTLD_NEXT, found->symbol);
-    if (!function && loaded_object_at(caller, &object)) {
-        function = find_from(object.name, found->symbol);
+    if (!function && caller) {
+        function = find_from(caller->object.name, found->symbol);
     }
     function = function ? function : find_from(found->first_object, found->symbol);
     dlerror();
     return function;
 }
 
+/* Among the same objects a module always gets the same one. So a worker need not ask the loader, which would block
+ * for good when its team was forked by a constructor inside dlopen. A choice is the objects' hash and a position. */
+static void *choose(struct loaded_module *caller, const struct definitions *found)
+{
+    enum { CHOICE_COUNT = sizeof caller->choices / sizeof *caller->choices };
+    uint64_t objects = found->objects & ~(uint64_t)POSITION_MASK,
+             *choice = &caller->choices[(objects >> 32) % CHOICE_COUNT];
+    uint64_t known = __atomic_load_n(choice, __ATOMIC_RELAXED);
+    if (found->count && known - objects < found->count && found->functions[known - objects]) {
+        return found->functions[known - objects];
+    }
+    void *function = ask_loader(caller, found);
+    for (size_t i = 0; function && i < found->count; i++) {
+        if (found->functions[i] == function) {
+            __atomic_store_n(choice, objects + i, __ATOMIC_RELAXED);
+        }
+    }
+    return function;
+}
+
 void *real_function(const void *caller, const char *symbol)
 {
     struct definitions found = {.symbol = symbol};
-    dl_iterate_phdr(count_definition, &found);
-    return found.count == 1 && found.first ? found.first : ask_loader(caller, &found);
+    dl_iterate_phdr(add_definition, &found);
+    if (found.functions[0] && (found.count == 1 || is_ours(caller))) {
+        return found.functions[0];
+    }
+    struct loaded_module *module = (struct loaded_module *)loaded_module_at(caller);
+    return module ? choose(module, &found) : ask_loader(NULL, &found);
 }

@@ -123,12 +123,11 @@ static void exclusion(void)
     }
 }
 
-static void tasks(int size)
+static void tasks(void)
 {
-    _Alignas(128) long aligned[size];
-    aligned[0] = 7;
+    _Alignas(128) long aligned[40] = {7};
     long sum = 0;
-#pragma omp parallel reduction(task, + : sum) /* parallel 2 */
+#pragma omp parallel reduction(task, + : sum) /* parallel 2 */ /* taskgroup 2 clang */
     {
 #pragma omp task in_reduction(+ : sum) /* task 2 */
         sum += 1;
@@ -181,7 +180,7 @@ int main(int argc, char **argv)
     loops(argc + 9UL);
     sharing();
     exclusion();
-    tasks(argc + 3);
+    tasks();
     nesting();
     printf("%ld %.0Lf\n", total, wide);
     return 0;
