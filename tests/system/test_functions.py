@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, require, select, visits
+from harness import PROGRAMS, ROOT, require, select, visits
 
 SOURCES = PROGRAMS / "functions"
 QUIET = {"QUIET": "1"}
@@ -253,3 +253,20 @@ def test_fortran(work):
     program = work.build(source, "-O0", compiler="gfortran", wrapper=("pomp-fc", "--pomp-functions=RELAX,depth,show"))
     assert work.run(program).stdout == expected
     assert function_visits(work.rows()) == {"relax_": 8, "grid::depth": 3, "show": 2}
+
+
+def test_a_seeded_fuzz_run_of_lists_finds_nothing(work):
+    require("clang-19")
+    assert "Done 20000 runs" in work.run(ROOT / "tests/fuzz/function_list", work.folder, "-seed=1", "-runs=20000").stderr
+
+
+def test_constructs_that_end_a_function_keep_their_lines(work, toolchain):
+    work.write("tails.c", "volatile int n;\n" + "".join(
+        f"__attribute__((noinline)) void {name}(void) {{ n = 1;\n#pragma omp barrier\n}}\n" for name in "fg") +
+        "int main(void) {\n#pragma omp parallel\n{ f(); g(); n = 2; } }\n")
+    program = work.build("tails.c", compiler=toolchain.cc, wrapper=())
+    work.run("dpomp", program)
+    expected = {(row["file"], row["line"]) for row in select(work.rows(), kind="barrier")}
+    with_list(work, "*", program)
+    assert {(row["file"], row["line"]) for row in select(work.rows(), kind="barrier")} == expected
+    assert len(expected) == 2

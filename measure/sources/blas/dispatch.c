@@ -121,7 +121,7 @@ __attribute__((cold)) static void *unmeasured(const struct call_frame *frame, co
 
 __attribute__((used)) static void *blas_dispatch(struct call_frame *frame)
 {
-    const void *caller = (const char *)frame_return_address(frame) - 1;
+    const void *caller = (const char *)true_return_address(frame_return_address(frame)) - 1;
     struct blas_stub *stub = __atomic_load_n(&frame->record->state, __ATOMIC_ACQUIRE);
     stub = UNLIKELY(!stub) ? stub_create(frame) : stub;
     const struct site *place = stub ? site_at(caller, &stub->type) : NULL;

@@ -46,7 +46,7 @@ void close_without_barrier(void);
 /* Without an address, one in our own code makes the site blind. */
 ALWAYS_INLINE const void *call_before(const void *code)
 {
-    return LIKELY(code) ? (const char *)code - 1 : (const void *)on_work;
+    return LIKELY(code) ? (const char *)true_return_address(code) - 1 : (const void *)on_work;
 }
 
 ALWAYS_INLINE struct site *site_of(const void *code, const struct construct_type *type)

@@ -3,6 +3,7 @@
 #ifndef MEASURE_SOURCES_SITES_H
 #define MEASURE_SOURCES_SITES_H
 
+#include "measure/sources/functions/guest/true_return.h"
 #include "pomp/ctc.h"
 #include "pomp/kinds.h"
 #include "pomp/pomp.h"
@@ -34,7 +35,7 @@ struct site {
 };
 
 /* An address inside the call of the current function. */
-#define SITE_CALLER() ((const void *)((const char *)__builtin_return_address(0) - 1))
+#define SITE_CALLER() ((const void *)((const char *)true_return_address(__builtin_return_address(0)) - 1))
 
 extern __attribute__((visibility("hidden"))) struct site *site_buckets[SITE_BUCKETS];
 

@@ -1,6 +1,7 @@
 #include "measure/sources/functions/guest/calls.h"
 
 #include "measure/sources/functions/guest/frames.h"
+#include "measure/sources/functions/guest/true_return.h"
 #include "pomp/events.h"
 
 #include <errno.h>
@@ -137,6 +138,12 @@ static bool is_interrupted(const struct frame *frame)
 static bool is_trampoline(uintptr_t address)
 {
     return address - (uintptr_t)trampolines_start < (uintptr_t)(trampolines_end - trampolines_start);
+}
+
+const void *pomp_functions_true_return(const void *address)
+{
+    const struct frame *frame = calls_top;
+    return is_trampoline((uintptr_t)address) && frame->caller ? (const void *)frame->return_address : address;
 }
 
 /* A tail call shows as a call, but a cycle of them must not pile up frames. Returns the frame to be its caller. */

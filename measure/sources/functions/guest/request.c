@@ -2,11 +2,13 @@
 
 #include "measure/sources/functions/guest/attach.h"
 #include "pomp/message.h"
+#include "pomp/pomp.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -15,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NUMBER_SIZE = 24 };
+enum { NUMBER_SIZE = 24, PATIENCE_MS = 30 };
 
 static void find_planner(char path[PATH_MAX])
 {
@@ -74,8 +76,23 @@ static bool read_plan(struct plan *plan, int input)
     return true;
 }
 
+/* A large binary takes seconds, which must not pass for serial code of the program. */
+static bool await_plan(struct plan *plan, int input, bool may_pause)
+{
+    bool pauses = may_pause && poll(&(struct pollfd){input, POLLIN, 0}, 1, PATIENCE_MS) == 0;
+    if (pauses) {
+        POMP_Off();
+    }
+    bool has_plan = read_plan(plan, input);
+    if (pauses) {
+        POMP_On();
+        POMP_Process_fact("limit", "Measuring paused at the start, while the functions were being prepared.");
+    }
+    return has_plan;
+}
+
 /* SIGCHLD waits until the child is gone, so that a handler of the program's does not reap a stranger. */
-static bool run_planner(struct plan *plan, char *const *words, const char *module)
+static bool run_planner(struct plan *plan, char *const *words, const char *module, bool may_pause)
 {
     int ends[2] = {-1, -1}, status = 0;
     pid_t child = 0;
@@ -85,7 +102,7 @@ static bool run_planner(struct plan *plan, char *const *words, const char *modul
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     int error = pipe2(ends, O_CLOEXEC) == 0 ? spawn(&child, words, ends[1]) : errno;
     close(ends[1]);
-    bool has_plan = !error && read_plan(plan, ends[0]);
+    bool has_plan = !error && await_plan(plan, ends[0], may_pause);
     close(ends[0]);
     while (!error && waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
@@ -106,5 +123,6 @@ bool plan_request(struct plan *plan, const struct loaded_module *module, const c
     snprintf(size, sizeof size, "%zu", area.size);
     const char *kind = *module->object.name ? "library" : PLAN_EXECUTABLE;
     const char *words[] = {planner, "plan", list, module->path, kind, module->build, bias, start, size, NULL};
-    return run_planner(plan, (char *const *)words, module->path);
+    bool is_before_main = *list || !*module->object.name;
+    return run_planner(plan, (char *const *)words, module->path, is_before_main);
 }
