@@ -72,6 +72,7 @@ static void decide(struct rewriting *rewriting)
         .extent = site_extent(unit, site),
         .cancelled = site->cancelled,
         .has_directives = site->tally.directives,
+        .has_iterators = loop_may_have_iterators(unit, site),
         .in_parallel = site_is(site->parent, CONSTRUCT_PARALLEL) && !site->parent->tally.lambdas,
         .ends_team = ends_team(site),
         .keep_whole = scans && (!site->scan || directive_has_trait(site->directive, TRAIT_SEALED)),

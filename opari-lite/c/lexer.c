@@ -57,7 +57,7 @@ static size_t string_end(const struct unit *unit, size_t quote)
     if (quote == 0 || text[quote - 1] != 'R' || !has_raw_prefix(text, quote)) {
         return quoted_end(unit, quote);
     }
-    size_t length = strcspn(text + quote + 1, "( )\\\n");
+    size_t length = strcspn(text + quote + 1, "( )\"\\\n");
     if (length > LONGEST_RAW_DELIMITER || text[quote + 1 + length] != '(') {
         return quoted_end(unit, quote);
     }

@@ -2,7 +2,7 @@
 
 /* The offsets that divide `for (init; test; step)`. */
 struct header {
-    struct token counter;
+    struct token type, counter; /* the two tokens before the first `=` */
     size_t first_start, first_end, step_start, step_end, end;
 };
 
@@ -20,6 +20,8 @@ static bool read_header(struct unit *unit, const struct site *site, struct heade
         } else if (token.kind == '=' && !header->first_start && !header->first_end) {
             header->counter = previous;
             header->first_start = token.end;
+        } else if (!header->first_start && !header->first_end && token.kind != ';') {
+            header->type = previous;
         } else if (token.kind == ';' && !header->first_end) {
             header->first_end = token.start;
         } else if (token.kind == ';') {
@@ -77,6 +79,17 @@ struct loop loop_read(struct unit *unit, const struct site *site)
         loop.step = read_step(unit, &header, loop.counter);
     }
     return loop;
+}
+
+bool loop_may_have_iterators(struct unit *unit, const struct site *site)
+{
+    static const char *const integers[] = {"int", "long", "unsigned", "short", "size_t", "ptrdiff_t", "int64_t", NULL};
+    struct header header = {0};
+    if (unit->options->language == LANGUAGE_C || !directive_has_leaf(site->directive, CONSTRUCT_LOOP)) {
+        return false;
+    }
+    return joins_loops(site->directive, "collapse") || !read_header(unit, site, &header) ||
+           !token_is_one_of(unit, header.type, integers);
 }
 
 void loop_clear(struct loop *loop)

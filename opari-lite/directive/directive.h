@@ -49,7 +49,7 @@ struct clause {
     char *arguments; /* what the parentheses hold, trimmed; NULL without them */
 };
 
-enum { MOST_LEAVES = 6 };
+enum { MOST_LEAVES = 6, MOST_CLAUSES = 1000 };
 
 struct directive {
     enum source_language language;
@@ -63,7 +63,7 @@ struct directive {
 };
 
 /* Parses one line that starts after the sentinel and holds no comments or continuations; of fixed-form Fortran, with
- * or without its blanks. NULL if the name is unknown or the parentheses do not match. */
+ * or without its blanks. NULL if the name is unknown, the parentheses do not match, or there are too many clauses. */
 struct directive *directive_parse(const char *text, enum source_language language);
 void directive_free(struct directive *directive);
 

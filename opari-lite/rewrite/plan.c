@@ -142,7 +142,8 @@ static void lower_generic_loop(const struct planner *planner, struct split_part 
 {
     if (part->construct == CONSTRUCT_LOOP && !has_clause(planner, "bind")) {
         part->construct = CONSTRUCT_FOR;
-        part->simd = planner->unit->options->compiler == COMPILER_GCC && !planner->facts->has_directives;
+        part->simd = planner->unit->options->compiler == COMPILER_GCC && !planner->facts->has_directives &&
+                     !planner->facts->has_iterators;
     }
 }
 
@@ -173,6 +174,8 @@ static void plan_split(struct plan *plan, const struct planner *planner)
     const struct directive *directive = planner->directive;
     struct split_variables variables = planner->facts->variables;
     bool has_team = directive->leaves[0] == CONSTRUCT_PARALLEL;
+    /* GCC evaluates a condition for each part that it applies to, and Clang once. */
+    variables.condition = planner->unit->options->compiler == COMPILER_CLANG ? variables.condition : NULL;
     plan->condition = variables.condition ? split_shared_condition(directive) : NULL;
     plan->chunk = variables.chunk && has_team ? chunk_to_hoist(planner) : NULL;
     variables.chunk = plan->chunk ? variables.chunk : NULL;

@@ -10,12 +10,13 @@
 #include "opari-lite/rewrite/context.h"
 #include "opari-lite/rewrite/events.h"
 
-/* What a scanner found out about a construct. False and NULL are always safe, except for `cancelled`. */
+/* What a scanner found out about a construct. False and NULL are always safe, except for the first three flags. */
 struct construct_facts {
     struct extent extent;
     const struct directive *end;      /* Fortran's END directive, for its `nowait` and `copyprivate` */
     bool cancelled;                   /* a directive with TRAIT_CANCELS stands directly inside it */
     bool has_directives;              /* any directive stands inside it */
+    bool has_iterators;               /* its loops may count with C++ objects */
     bool in_parallel;                 /* the construct directly around it is `parallel` */
     bool ends_team;                   /* it is the last statement of that `parallel`, and no thread can be using another
                                          thread's private variables, which end before the join */

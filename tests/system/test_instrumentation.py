@@ -158,9 +158,9 @@ def test_the_same_loops_are_vectorised(work, toolchain):
     work.write("loops.c", LOOPS)
     remarks = {"gcc": "-fopt-info-vec-optimized", "clang": "-Rpass=loop-vectorize"}[toolchain.name]
     build = [toolchain.cc, "-O3", "-fopenmp", remarks, "-c", "loops.c"]
-    plain, measured = (set(re.findall(r"loops\.c:(\d+):\d+: .*vectorized", work.run(*wrapper, *build).stderr))
+    plain, measured = (sorted(re.findall(r"(?:loop vectorized|vectorized loop).*", work.run(*wrapper, *build).stderr))
                        for wrapper in ([], ["pomp-cc"]))
-    assert len(plain) >= 4
+    assert len(plain) >= 5
     assert measured == plain
 
 
@@ -174,7 +174,7 @@ def test_events_avoid_the_plt_and_cannot_throw(work, toolchain):
 def test_generated_code_is_free_of_warnings(work, toolchain):
     strict = {"gcc": ["-Wall", "-Wextra", "-Wpedantic", "-Wc++-compat", "-Wconversion", "-Wshadow", "-Wnested-externs",
                       "-Wredundant-decls", "-Winline", "-Wstrict-prototypes"],
-              "clang": ["-Weverything", "-Wno-unsafe-buffer-usage"]}[toolchain.name]
+              "clang": ["-Weverything", "-Wno-gnu-line-marker"]}[toolchain.name]
     work.run(toolchain.cc, "-fopenmp", "-std=c89", "-E", CASES / "c89-pedantic.c", "-o", "in.i")
     work.run("opari-lite", "--levels=loop=iterations", "in.i", "out.i")
     work.run(toolchain.cc, "-fopenmp", "-std=c89", "-O2", *strict, "-Werror", "-c", "out.i")

@@ -26,7 +26,7 @@ int main(void)
             b = 7;
         }
     }
-#pragma omp parallel masked taskloop num_threads(2) default(none) if(once(1)) firstprivate(n) reduction(+ : total)
+#pragma omp parallel master taskloop num_threads(2) default(none) if(once(1)) firstprivate(n) reduction(+ : total)
     for (int k = 0; k < 4; k++)
         total += n;
 #pragma omp parallel for num_threads(2) reduction(task, + : a)
