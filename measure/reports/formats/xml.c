@@ -108,6 +108,9 @@ static void write_regions(xmlTextWriter *writer, const struct model *model)
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(struct cell));
     for (uint32_t i = 0; i < model->region_count; i++) {
         const struct region *region = model->regions[i];
+        if (region->kind == KIND_UNKNOWN && !region->paths) {
+            continue;
+        }
         markup_open(writer, "region");
         markup_count(writer, "id", region->index);
         markup_text(writer, "kind", pomp_kind_name(region->kind));

@@ -34,7 +34,9 @@ static char *read_at(const char *path, const struct source_claim *claim, const c
         /* Not the time of modification, which an older copy that is moved into place brings with it. */
         *remark = "This file is newer than the program, so it may have changed.";
     } else {
-        *remark = claim->checksum ? "" : "The program holds no checksum of this file. It is shown because it is older.";
+        *remark = claim->checksum
+                      ? ""
+                      : "There is no checksum of this file; it is shown because it is older than the program.";
         return g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), -1);
     }
     return NULL;

@@ -68,13 +68,19 @@ static void add_region(struct sources *all, const struct region *region)
 
 static void add_hot_lines(struct sources *all)
 {
-    enum { FILE_AT, LINE_AT, COLUMNS };
+    enum { FILE_AT, LINE_AT, TIME_AT, COLUMNS };
     int at[COLUMNS];
-    const struct table *table = page_find_table(all->model, "hot_lines", (const char *[]){"file", "line", NULL}, at);
+    const struct table *table =
+        page_find_table(all->model, "hot_lines", (const char *[]){"file", "line", "time_s", NULL}, at);
     for (uint32_t i = 0; table && i < table->row_count; i++) {
         const union value *row = table_row(table, i);
-        if (row[at[LINE_AT]].count > 0 && !g_hash_table_contains(all->by_file, row[at[FILE_AT]].text)) {
-            limit_by_binary(&source_of(all, row[at[FILE_AT]].text)->claim.built, all->program);
+        if (row[at[LINE_AT]].count > 0) {
+            bool is_new = !g_hash_table_contains(all->by_file, row[at[FILE_AT]].text);
+            struct source *source = source_of(all, row[at[FILE_AT]].text);
+            source->seconds += row[at[TIME_AT]].number;
+            if (is_new) {
+                limit_by_binary(&source->claim.built, all->program);
+            }
         }
     }
 }

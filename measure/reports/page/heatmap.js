@@ -41,7 +41,7 @@ class HeatMap {
         this.sums = new Float64Array(HEIGHT);
         this.peaks = new Float64Array(HEIGHT);
         this.highest = 0;
-        this.isByRow = false;
+        this.isByRow = true;
         this.key = span("");
         this.foot = div("card-foot");
         const step = (/** @type {number} */ by) => () =>
@@ -134,14 +134,14 @@ class HeatMap {
 
 export function heatMapSection() {
     const map = new HeatMap();
-    const byRow = checkbox("Scale each row", false, (checked) => {
+    const byRow = checkbox("Scale each row", map.isByRow, (checked) => {
         map.isByRow = checked;
         map.redraw();
     });
     return section(
         "heat-map",
         "Heat map",
-        "Each region’s own share on each thread, without the regions inside it.",
+        "The chosen metric for each region and thread, without the regions inside it.",
         card(metricMenu(), [map.key, byRow, map.grid.searchBox], map.grid.element, map.foot),
     );
 }

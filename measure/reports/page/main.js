@@ -53,7 +53,7 @@ function logo() {
 }
 
 const sections = [findingsSection(), panesSection(), sourceSection(), heatMapSection()];
-sections[2]?.append(...takeTables(/^hot_/).map(plainCard));
+sections[2]?.append(div("halves", ...takeTables(/^hot_/).map(plainCard)));
 if (report.timeline) {
     const [worst] = takeTables(/^worst_instances$/);
     sections.push(timelineSection(report.timeline, worst, takeTables(/^critical_path/).map(plainCard)));

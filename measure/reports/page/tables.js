@@ -23,7 +23,7 @@ function tableColumn({ title: heading, type, key }, rows) {
     const label = (/** @type {number} */ row) =>
         type === "region" ? regionLabel(value(row)) : Object.assign(span("name", text(row)), { title: text(row) });
     const letters = rows.slice(0, 200).reduce((most, _, row) => Math.max(most, text(row).length), title.length + 2);
-    const pixels = PIXELS_OF_A_LETTER * Math.min(letters, isNumber ? 30 : 14);
+    const pixels = PIXELS_OF_A_LETTER * Math.min(letters, isNumber ? 30 : 12);
     return {
         title,
         isNumber,
