@@ -1,0 +1,145 @@
+#include "measure/sources/pomp2/regions.h"
+
+#include "pomp/ctc.h"
+#include "pomp/kinds.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The values of regionType that differ from the names of our kinds, after any leading "parallel". */
+static const struct type {
+    const char *name;
+    enum pomp_kind kind;
+    void(*leave) POMP_PARAMS_LATER;
+} types[] = {
+    {"for", KIND_LOOP, POMP_Loop_exit},
+    {"do", KIND_LOOP, POMP_Loop_exit},
+    {"sections", KIND_SECTIONS, POMP_Sections_exit},
+    {"workshare", KIND_WORKSHARE, POMP_Workshare_exit},
+    {"taskuntied", KIND_TASK, NULL},
+    {"userRegion", KIND_USER, NULL},
+};
+
+static const struct type *find_type(const char *name)
+{
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        if (strcmp(types[i].name, name) == 0) {
+            return &types[i];
+        }
+    }
+    return NULL;
+}
+
+/* The values of a string, each in its own stretch of one allocation. */
+struct values {
+    const char *ctc;
+    char *next;
+};
+
+static char *take(struct values *values, const char *key)
+{
+    char *value = values->next;
+    if (!ctc_get(values->ctc, key, value, strlen(values->ctc) + 1)) {
+        return NULL;
+    }
+    values->next += strlen(value) + 1;
+    return value;
+}
+
+/* Cuts "FILE:FIRST:LAST" after the file, and returns "FIRST,LAST". */
+static const char *cut_lines(char *place)
+{
+    char *colon = place ? strrchr(place, ':') : NULL;
+    if (colon) {
+        *colon = ',';
+        colon = strrchr(place, ':');
+    }
+    if (colon) {
+        *colon++ = '\0';
+    }
+    return colon;
+}
+
+static char *take_schedule(struct values *values)
+{
+    char *schedule = take(values, "hasSchedule");
+    for (char *at = schedule; at && (at = strchr(at, '@'));) {
+        *at = '*';
+    }
+    return schedule;
+}
+
+static char *format(const struct ctc_field *fields, size_t count)
+{
+    size_t size = ctc_format(NULL, 0, fields, count) + 1;
+    char *ctc = malloc(size);
+    if (ctc) {
+        ctc_format(ctc, size, fields, count);
+    }
+    return ctc;
+}
+
+static void describe(struct region *region, struct values *values)
+{
+    enum { PLACE_FIELDS = 4 };
+    const char *name = take(values, "regionType");
+    name = name ? name : pomp_kind_name(KIND_UNKNOWN);
+    bool has_team = strncmp(name, "parallel", strlen("parallel")) == 0;
+    name += has_team ? strlen("parallel") : 0;
+    const struct type *type = find_type(name);
+    char *start = take(values, "sscl");
+    const char *start_lines = cut_lines(start), *user_name = take(values, "userRegionName");
+    struct ctc_field fields[] = {
+        {"type", type ? pomp_kind_name(type->kind) : name},
+        {"file", start},
+        {"slines", start_lines},
+        {"elines", cut_lines(take(values, "escl"))},
+        {"name", user_name ? user_name : take(values, "criticalName")},
+        {"schedule", take_schedule(values)},
+        {"hasNowait", has_team ? "1" : take(values, "hasNowait")},
+        {"combined", has_team ? "1" : NULL},
+        {"hiddenBarrier", take(values, "hasCopyprivate")},
+    };
+    if (*name) {
+        region->parts[ROLE_MAIN].ctc = format(fields, sizeof fields / sizeof *fields);
+    }
+    if (type && type->kind == KIND_SECTIONS) {
+        fields[0].value = pomp_kind_name(KIND_SECTION);
+        region->parts[ROLE_SECTION].ctc = format(fields, PLACE_FIELDS);
+    }
+    if (has_team) {
+        fields[0].value = "pregion";
+        region->parts[ROLE_TEAM].ctc = format(fields, PLACE_FIELDS);
+        region->leave_main = type ? type->leave : NULL;
+    }
+    if (strncmp(name, "task", strlen("task")) == 0 && take(values, "hasIf")) {
+        POMP_Process_fact("limit", "OPARI2 raises no events for a task whose if clause is false.");
+    }
+}
+
+static void discard(struct region *region)
+{
+    for (int role = 0; region && role < ROLE_COUNT; role++) {
+        free(region->parts[role].ctc);
+    }
+    free(region);
+}
+
+struct region *region_create(POMP2_handle *handle, const char *ctc, size_t most)
+{
+    int saved_errno = errno;
+    char *copy = strndup(ctc, most), *room = copy ? malloc(2 * (strlen(copy) + 1)) : NULL;
+    struct region *region = room ? calloc(1, sizeof *region) : NULL, *first = NULL;
+    if (region) {
+        describe(region, &(struct values){copy, room});
+    }
+    if (!__atomic_compare_exchange_n(handle, &first, region, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+        discard(region);
+        region = first;
+    }
+    free(room);
+    free(copy);
+    errno = saved_errno;
+    return region;
+}
