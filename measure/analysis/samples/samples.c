@@ -44,6 +44,12 @@ static bool matches(const char *text, const char *const *patterns)
     return text && *patterns;
 }
 
+bool samples_module_is_runtime(const char *path)
+{
+    g_autofree char *base = g_path_get_basename(path);
+    return matches(base, runtime_modules);
+}
+
 static guint hash_sum(const void *key)
 {
     const struct sum *sum = key;
@@ -158,7 +164,7 @@ static const struct symbol_place *place_in(struct model *model, struct module *m
 static bool describe(struct hot_spot *spot, struct model *model, struct module *module, uint64_t offset)
 {
     g_autofree char *base = g_path_get_basename(module->path);
-    const struct symbol_place *place = matches(base, runtime_modules) ? NULL : place_in(model, module, offset);
+    const struct symbol_place *place = samples_module_is_runtime(module->path) ? NULL : place_in(model, module, offset);
     if (!place || matches(place->symbol, runtime_functions) || matches(place->file, own_files)) {
         return false;
     }

@@ -28,6 +28,9 @@ struct samples {
 
 void samples_read(struct samples *samples, const struct loaded_process *process);
 
+/* Whether the module at this path is an OpenMP runtime, or one of ours. */
+bool samples_module_is_runtime(const char *path);
+
 /* An array of hot_spot without those in the OpenMP runtime and in our own code. Releases the samples. */
 GArray *samples_resolve(struct samples *samples, struct model *model);
 
