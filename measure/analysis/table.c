@@ -55,6 +55,27 @@ const union value *table_row(const struct table *table, uint32_t row)
     return &g_array_index(table->values, union value, (size_t)row * table->column_count);
 }
 
+const struct table *table_named(const struct model *model, const char *key)
+{
+    for (guint i = 0; i < model->tables->len; i++) {
+        const struct table *table = model->tables->pdata[i];
+        if (strcmp(table->key, key) == 0) {
+            return table;
+        }
+    }
+    return NULL;
+}
+
+union value table_value(const struct table *table, uint32_t row, const char *key)
+{
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        if (g_strcmp0(table->columns[i].key, key) == 0) {
+            return table_row(table, row)[i];
+        }
+    }
+    return (union value){0};
+}
+
 char *table_value_text(enum column_type type, union value value)
 {
     switch (type) {

@@ -44,6 +44,12 @@ struct table *table_add(struct model *model, const struct table *definition);
 /* Copies column_count values, with their texts. Add the most important rows first. */
 void table_add_row(struct model *model, struct table *table, const union value *row);
 
+/* NULL where the model has no such table. */
+const struct table *table_named(const struct model *model, const char *key);
+
+/* The value under a column's key, or zero where there is no such column. */
+union value table_value(const struct table *table, uint32_t row, const char *key);
+
 const union value *table_row(const struct table *table, uint32_t row);
 
 /* A value as people read it. The caller frees it. */

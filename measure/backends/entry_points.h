@@ -69,7 +69,7 @@ static void prepare(void)
 const struct pomp_backend JOIN(BACKEND, _backend) = {.name = TEXT(BACKEND),
                                                      .select = prepare,
                                                      .keeps_totals_only = !TRACING,
- .quick_calls = TRACING ? NULL : &profile_quick_calls,
+                                                     .quick_calls = TRACING ? NULL : &profile_quick_calls,
                                                      .events = {
 #define POMP_EVENT(number, name, ...) JOIN(BACKEND, _##name),
 #include "pomp/events.def"

@@ -29,4 +29,7 @@ char *find_experiment(const char *operand);
 /* The model of that experiment, or NULL after complaining. */
 struct model *load_experiment(const char *operand);
 
+/* Puts its first warnings on standard error, for output that has no place for them. */
+void repeat_warnings(const struct model *model);
+
 #endif

@@ -138,3 +138,11 @@ struct model *load_experiment(const char *operand)
     }
     return model;
 }
+
+void repeat_warnings(const struct model *model)
+{
+    enum { MOST_WARNINGS = 8 };
+    for (guint i = 0; i < MIN(model->warnings->len, MOST_WARNINGS); i++) {
+        complain("warning: %s: %s", model->folder, (const char *)model->warnings->pdata[i]);
+    }
+}

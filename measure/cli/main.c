@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <locale.h>
 
-static const struct command *const commands[] = {&report_command};
+static const struct command *const commands[] = {&report_command, &diff_command, &scale_command, &top_command};
 
 int complain(const char *format, ...)
 {

@@ -52,15 +52,6 @@ static int complain_of_format(void)
     return complain("there is no format '%s'; use one of %s", format_name, names->str);
 }
 
-/* Only these two have a place for warnings. */
-static void repeat_warnings(const struct report_format *format, const struct model *model)
-{
-    bool shows_them = strcmp(format->name, "text") == 0 || strcmp(format->name, "json") == 0;
-    for (guint i = 0; !shows_them && i < model->warnings->len; i++) {
-        complain("warning: %s", (const char *)model->warnings->pdata[i]);
-    }
-}
-
 static int run_report(int count, char **operands)
 {
     const struct report_format *format = chosen_format();
@@ -79,7 +70,9 @@ static int run_report(int count, char **operands)
         status = complain("the %s format needs a trace, and %s is a profile; run again with POMP_BACKEND=trace",
                           format->name, model->folder);
     } else {
-        repeat_warnings(format, model);
+        if (!g_strv_contains((const char *[]){"text", "json", "html", NULL}, format->name)) {
+            repeat_warnings(model);
+        }
         status = write_report(format, model, output);
     }
     model_free(model);

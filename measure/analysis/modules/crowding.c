@@ -10,7 +10,6 @@
 struct crowding {
     struct cpus cpus; /* of the process that had fewest for each of its threads */
     double threads_per_cpu;
-    uint32_t thread_count;
     const char *host;
 };
 
@@ -27,8 +26,7 @@ static void read_crowding(void *state, struct model *model, const struct loaded_
     struct cpus cpus = cpus_of(stored);
     double threads_per_cpu = stored->thread_count / MIN(cpus.allowed, cpus.machine);
     if (threads_per_cpu > crowding->threads_per_cpu) {
-        *crowding = (struct crowding){cpus, threads_per_cpu, stored->thread_count,
-                                      model_string(model, stored_fact(stored, "host"))};
+        *crowding = (struct crowding){cpus, threads_per_cpu, model_string(model, stored_fact(stored, "host"))};
     }
 }
 
@@ -112,19 +110,35 @@ static void add_excess(struct model *model, const struct crowd *crowd, double cp
                                           evidence.text, advice.text, true, true});
 }
 
+/* Waking a thread takes microseconds when a CPU is free for it. */
+static void warn_of_busy_machine(struct model *model)
+{
+    const double slow_fork_s = 500e-6, first_fork_s = 10e-3;
+    double late_s = 0, forks = 0;
+    for (uint32_t i = 1; i < model->path_count; i++) {
+        const struct totals *totals = &model->paths[i]->totals;
+        if (totals->fork_s > slow_fork_s * (double)totals->visits) {
+            late_s += totals->fork_s;
+            forks += (double)totals->visits;
+        }
+    }
+    if (late_s > 0.03 * model->seconds[METRIC_TIME] + first_fork_s * model->thread_count) {
+        model_warn(model,
+                   "Threads began %s after their fork, in the mean, so other work was probably using their CPUs. "
+                   "That inflates waiting: measure again on a quiet machine.",
+                   say_seconds(late_s / forks).text);
+    }
+}
+
 static void finish_crowding(void *state, struct model *model)
 {
     const struct crowding *crowding = state;
-    if (crowding->threads_per_cpu <= 1) {
-        return;
-    }
     struct cpus cpus = crowding->cpus;
-    struct crowd crowd = crowd_of(model, MIN(cpus.allowed, cpus.machine));
+    struct crowd crowd = crowd_of(model, crowding->threads_per_cpu > 1 ? MIN(cpus.allowed, cpus.machine) : INFINITY);
     double available = floor(cpus.machine / ranks_on(model, crowding->host));
     if (!crowd.longest) {
-        return;
-    }
-    if (isfinite(available) && available > cpus.allowed) {
+        warn_of_busy_machine(model);
+    } else if (isfinite(available) && available > cpus.allowed) {
         add_confinement(model, &crowd, cpus.allowed, available);
     } else {
         add_excess(model, &crowd, MIN(cpus.allowed, cpus.machine), cpus.has_quota && cpus.machine < cpus.allowed);

@@ -37,11 +37,11 @@ static void add_crowds(struct model *model, GArray *crowds, bool in_text)
     };
     struct table *table = table_add(model, &(struct table){.key = "position_groups",
                                                            .title = title_of(model),
-                                                           .text_rows = MOST_SINGLE_ROWS,
+                                                           .text_rows = in_text ? MOST_SINGLE_ROWS : 0,
                                                            .columns = columns,
                                                            .column_count = G_N_ELEMENTS(columns)});
     g_array_sort(crowds, by_size);
-    for (guint i = 0; in_text && i < crowds->len; i++) {
+    for (guint i = 0; i < crowds->len; i++) {
         const struct crowd *crowd = &g_array_index(crowds, struct crowd, i);
         if (crowd->threads) {
             struct words state = say_position(&crowd->first);

@@ -240,6 +240,14 @@ static double most_latency_s(const struct path *barrier)
     return longest_latency_s * (double)barrier->totals.visits;
 }
 
+/* A thread that got no CPU to begin on also ends late, through no fault of the code that it ran. */
+static double late_start_s(const struct path *barrier, double unexplained_s)
+{
+    const struct path *team = barrier->team;
+    double delay_s = MAX(0, team->totals.fork_s - most_latency_s(team));
+    return CLAMP(unexplained_s, 0, delay_s * (team->teams.size - 1));
+}
+
 /* The price of forks and barriers is a fault only where it is high beside the work between them. */
 static void book_latency(struct ledger *ledger, const struct path *barrier, double latency_s)
 {
@@ -263,7 +271,7 @@ static void book_barrier(struct ledger *ledger, const struct path *barrier, stru
         book_on_tasks(ledger, &tasks, barrier, wait_s - late_s);
     } else {
         double latency_s = CLAMP(wait_s - whole_lateness_s(clues), 0, most_latency_s(barrier));
-        late_s = wait_s - latency_s;
+        late_s = wait_s - latency_s - late_start_s(barrier, wait_s - latency_s - whole_lateness_s(clues));
         book_latency(ledger, barrier, latency_s);
     }
     double sum_s = sum_of_positive(own_s, count);

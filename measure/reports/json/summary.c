@@ -142,6 +142,15 @@ static void describe_table(struct json *json, const struct table *table)
     json_end_object(json);
 }
 
+void json_table(struct json *json, const struct table *table)
+{
+    json_begin_list(json, table->key);
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        write_row(json, table, table_row(table, row));
+    }
+    json_end_list(json);
+}
+
 static void write_tables(struct json *json, const struct model *model)
 {
     json_begin_list(json, "tables");
@@ -150,12 +159,7 @@ static void write_tables(struct json *json, const struct model *model)
     }
     json_end_list(json);
     for (guint i = 0; i < model->tables->len; i++) {
-        const struct table *table = model->tables->pdata[i];
-        json_begin_list(json, table->key);
-        for (uint32_t row = 0; row < table->row_count; row++) {
-            write_row(json, table, table_row(table, row));
-        }
-        json_end_list(json);
+        json_table(json, model->tables->pdata[i]);
     }
 }
 

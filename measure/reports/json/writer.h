@@ -3,7 +3,7 @@
 #ifndef MEASURE_REPORTS_JSON_WRITER_H
 #define MEASURE_REPORTS_JSON_WRITER_H
 
-#include "measure/analysis/model.h"
+#include "measure/analysis/table.h"
 
 #include <stdio.h>
 
@@ -27,6 +27,9 @@ void json_number(struct json *json, const char *key, double number);            
 
 /* The members kind, name, file, line and region (its index, or null). */
 void json_region(struct json *json, const struct region *region);
+
+/* A list of objects, under the table's key. */
+void json_table(struct json *json, const struct table *table);
 
 /* The members that do not grow with threads times regions: the run, verdict, warnings, notes, findings, efficiencies,
  * metrics, every table, and `tables`, which describes those. */

@@ -11,7 +11,7 @@ static __thread struct open {
     const char *closer;
     POMP_handle_t handle;
     int32_t thread;
-} *stack;
+} * stack;
 static __thread int depth;
 static int finalized;
 
@@ -43,7 +43,8 @@ static void pop(const char *event, const char *closer, POMP_handle_t handle, int
 {
     note(event, thread);
     check(depth && strcmp(stack[depth - 1].closer, closer) == 0, event, "closes nothing");
-    check(stack[depth - 1].handle == handle && stack[depth - 1].thread == thread, event, "has another handle or thread");
+    check(stack[depth - 1].handle == handle && stack[depth - 1].thread == thread, event,
+          "has another handle or thread");
     depth--;
 }
 

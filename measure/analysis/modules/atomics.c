@@ -1,4 +1,4 @@
-/* Finds operations that are counted but too short to time, where they are a large part of the code around them. */
+/* Finds atomics that are a large part of the code around them. They are counted, but too short to time. */
 #include "measure/analysis/findings.h"
 #include "measure/analysis/module.h"
 #include "measure/analysis/schedule.h"
@@ -59,34 +59,15 @@ static void check_atomic(struct model *model, const struct region *region)
                                    true, false});
 }
 
-static void check_chunks(struct model *model, const struct region *region)
-{
-    struct rate rate = {0};
-    for (const struct path *path = region->paths; path; path = path->next_of_region) {
-        const struct totals *totals = &path->totals;
-        add_rate(model, &rate, path, totals->bodies, totals->inclusive_s - totals->wait_s - totals->overhead_s);
-    }
-    struct words evidence =
-        say("Threads fetched %s from a shared counter, one in every %s. The cost of a fetch is a rule "
-            "of thumb.",
-            say_counted(rate.count, "chunk").text, say_seconds(rate.around_s / (double)rate.count).text);
-    findings_add(model, &(struct finding){"granularity", region, rate.gain_s, "Chunks too small", evidence.text,
-                                          "Raise its chunk size until a chunk takes 10 us or more, or use "
-                                          "schedule(static) if iterations cost the same.",
-                                          true, false});
-}
-
-static void finish_fine_grain(void *state, struct model *model)
+static void finish_atomics(void *state, struct model *model)
 {
     (void)state;
     for (uint32_t i = 0; i < model->region_count; i++) {
         const struct region *region = model->regions[i];
         if (region->kind == KIND_ATOMIC) {
             check_atomic(model, region);
-        } else if (region->kind == KIND_LOOP && region->totals.bodies && schedule_of(region).kind == SCHEDULE_DYNAMIC) {
-            check_chunks(model, region);
         }
     }
 }
 
-const struct analysis_module fine_grain_module = {.order = 12, .finish = finish_fine_grain};
+const struct analysis_module atomics_module = {.order = 12, .finish = finish_atomics};
