@@ -52,6 +52,16 @@ static bool ends_team(const struct site *site)
     return is_last && !may_lend_storage(team, site);
 }
 
+/* Inside `taskgroup` or `scope`, GCC lets the team's cancellation end an implicit barrier, but not an explicit one. */
+static bool is_deep_in_cancelled_team(const struct site *site)
+{
+    const struct site *team = site->parent;
+    while (site_is(team, CONSTRUCT_TASKGROUP) || site_is(team, CONSTRUCT_SCOPE)) {
+        team = team->parent;
+    }
+    return team != site->parent && site_is(team, CONSTRUCT_PARALLEL) && team->cancelled;
+}
+
 static bool is_scan_of_team(const struct unit *unit, const struct site *site)
 {
     bool may_be_clang = unit->options->compiler == COMPILER_CLANG || !unit->options->preprocessed;
@@ -70,7 +80,7 @@ static void decide(struct rewriting *rewriting)
     bool scans = is_scan_of_team(unit, site);
     struct construct_facts facts = {
         .extent = site_extent(unit, site),
-        .cancelled = site->cancelled,
+        .cancelled = site->cancelled || is_deep_in_cancelled_team(site),
         .has_directives = site->tally.directives,
         .has_iterators = loop_may_have_iterators(unit, site),
         .in_parallel = site_is(site->parent, CONSTRUCT_PARALLEL) && !site->parent->tally.lambdas,

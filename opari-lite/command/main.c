@@ -6,7 +6,9 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
@@ -95,11 +97,42 @@ static bool is_same_file(const char *first, const char *second)
            a.st_ino == b.st_ino;
 }
 
-static int write_output(const char *path, const char *text, size_t length)
+/* Faulting in small pages would take longer than scanning them. */
+static GString *large_string(size_t size)
+{
+    GString *text = g_string_sized_new(size);
+    size_t in_page = (uintptr_t)text->str % (size_t)getpagesize();
+    madvise(text->str - in_page, text->allocated_len + in_page, MADV_HUGEPAGE);
+    return text;
+}
+
+/* NULL, with errno set, if it cannot be read. */
+static GString *read_input(const char *path)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!file) {
+        return NULL;
+    }
+    struct stat status;
+    GString *text = large_string(fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0);
+    char block[1 << 16];
+    while (!feof(file) && !ferror(file)) {
+        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
+    }
+    int error = ferror(file) ? errno : 0;
+    fclose(file);
+    if (error) {
+        g_string_free(g_steal_pointer(&text), TRUE);
+    }
+    errno = error;
+    return text;
+}
+
+static int write_output(const char *path, const GString *text)
 {
     bool to_stdout = !path || strcmp(path, "-") == 0;
     FILE *file = to_stdout ? stdout : fopen(path, "wb");
-    bool written = file && fwrite(text, 1, length, file) == length;
+    bool written = file && fwrite(text->str, 1, text->len, file) == text->len;
     if (!file || fclose(file) != 0 || !written) {
         return fail(STATUS_FAILED, "cannot write %s: %s", to_stdout ? "the output" : path, g_strerror(errno));
     }
@@ -117,13 +150,11 @@ static int run(const char *input, const char *output)
     if (output && is_same_file(input, output)) {
         return fail(STATUS_USAGE, "%s is the input; name another file for the output", output);
     }
-    g_autofree char *text = NULL;
-    gsize length;
-    g_autoptr(GError) error = NULL;
-    if (!g_file_get_contents(from_stdin ? "/dev/stdin" : input, &text, &length, &error)) {
-        return fail(STATUS_FAILED, "%s", error->message);
+    g_autoptr(GString) text = read_input(input);
+    if (!text) {
+        return fail(STATUS_FAILED, "cannot read %s: %s", input, g_strerror(errno));
     }
-    recognize_preprocessor(&options, text);
+    recognize_preprocessor(&options, text->str);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *own_folder = g_path_get_dirname(input);
     g_strv_builder_add(builder, own_folder);
@@ -133,15 +164,14 @@ static int run(const char *input, const char *output)
     g_auto(GStrv) folders = g_strv_builder_end(builder);
     options.include_folders = (const char *const *)folders;
 
-    g_autoptr(GString) changed = g_string_sized_new(length + length / 8);
+    g_autoptr(GString) changed = large_string(text->len + text->len / 8);
     g_autoptr(GString) diagnostics = g_string_new(NULL);
-    enum instrument_result result = instrument(text, length, &options, changed, diagnostics);
+    enum instrument_result result = instrument(text->str, text->len, &options, changed, diagnostics);
     fputs(diagnostics->str, stderr);
     if (result == INSTRUMENT_REFUSED) {
         return fail(STATUS_FAILED, "%s cannot be instrumented; nothing was written", input);
     }
-    return result == INSTRUMENT_CHANGED ? write_output(output, changed->str, changed->len)
-                                        : write_output(output, text, length);
+    return write_output(output, result == INSTRUMENT_CHANGED ? changed : text);
 }
 
 int main(int argc, char **argv)

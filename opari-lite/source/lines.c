@@ -10,15 +10,14 @@ struct marker {
     const char *quoted; /* the opening quote of the file name in the text; NULL for the text's own name */
     const char *file;
     bool system_header;
+    GArray *newlines; /* offsets of those after it, as far as has been asked; NULL at first */
 };
 
 struct line_map {
     const char *text;
     size_t length;
     GArray *markers;
-    GArray *newlines;   /* offsets, complete up to `indexed` */
     GArray *discounted; /* offsets */
-    size_t indexed;
     GStringChunk *names;
 };
 
@@ -28,7 +27,6 @@ struct line_map *line_map_new(const char *text, size_t length, const char *file_
     *map = (struct line_map){.text = text,
                              .length = length,
                              .markers = g_array_new(FALSE, FALSE, sizeof(struct marker)),
-                             .newlines = g_array_new(FALSE, FALSE, sizeof(size_t)),
                              .discounted = g_array_new(FALSE, FALSE, sizeof(size_t)),
                              .names = g_string_chunk_new(1024)};
     struct marker first = {.line = 1, .file = g_string_chunk_insert_const(map->names, file_name)};
@@ -38,8 +36,10 @@ struct line_map *line_map_new(const char *text, size_t length, const char *file_
 
 void line_map_free(struct line_map *map)
 {
+    for (guint i = 0; i < map->markers->len; i++) {
+        g_clear_pointer(&g_array_index(map->markers, struct marker, i).newlines, g_array_unref);
+    }
     g_array_unref(map->markers);
-    g_array_unref(map->newlines);
     g_array_unref(map->discounted);
     g_string_chunk_free(map->names);
     g_free(map);
@@ -77,6 +77,7 @@ bool line_map_note(struct line_map *map, size_t offset)
         marker.system_header = memchr(flags, '3', (size_t)(end - flags)) != NULL;
     }
     marker.offset = (size_t)(end - map->text) + 1;
+    marker.newlines = NULL;
     g_array_append_val(map->markers, marker);
     return true;
 }
@@ -104,14 +105,18 @@ static size_t count_below(GArray *array, size_t bound)
     return low;
 }
 
-static void index_newlines(struct line_map *map, size_t end)
+static size_t newlines_before(const struct line_map *map, struct marker *marker, size_t end)
 {
-    while (map->indexed < end) {
-        const char *found = memchr(map->text + map->indexed, '\n', map->length - map->indexed);
-        size_t offset = found ? (size_t)(found - map->text) : map->length;
-        g_array_append_val(map->newlines, offset);
-        map->indexed = offset + 1;
+    GArray *newlines = marker->newlines ? marker->newlines : g_array_new(FALSE, FALSE, sizeof(size_t));
+    marker->newlines = newlines;
+    size_t next = newlines->len ? g_array_index(newlines, size_t, newlines->len - 1) + 1 : marker->offset;
+    while (next < end) {
+        const char *found = memchr(map->text + next, '\n', map->length - next);
+        next = found ? (size_t)(found - map->text) : map->length;
+        g_array_append_val(newlines, next);
+        next++;
     }
+    return count_below(newlines, end);
 }
 
 static const char *decode_name(struct line_map *map, const char *quoted)
@@ -137,8 +142,7 @@ struct location line_map_locate(struct line_map *map, size_t offset)
     if (!marker->file) {
         marker->file = decode_name(map, marker->quoted);
     }
-    index_newlines(map, offset);
-    size_t lines = count_below(map->newlines, offset) - count_below(map->newlines, marker->offset);
+    size_t lines = newlines_before(map, marker, offset);
     lines -= count_below(map->discounted, offset) - count_below(map->discounted, marker->offset);
     return (struct location){marker->file, marker->line + (long)lines, marker->system_header};
 }
