@@ -1,10 +1,13 @@
 """What the tests of the HTML report and of the exports share."""
+import array
+import base64
 import json
 import re
 import shutil
 
 from harness import PROGRAMS
 
+DATA = re.compile(r'(?<=<script type="application/json" id="report">).*?(?=</script>)')
 HOSTILE_NAMES = ['</script><script>window.hacked = 1</script>', '<!--<script>', '<img src=x onerror="window.hacked=1">',
                  "=SUM(A1)", "a;b \"c\", 'd' & ]]> 12", "escape\x1b[31m\ttab\nline\x01", "\u2028\x85\uffff é 漢",
                  "bad \udcff byte"]
@@ -16,11 +19,11 @@ def measure_mixed(work, env=None):
     work.run(work.build("mixed.c", "-lopenblas", output="mixed"), env={"POMP_OUTPUT": "run"} | (env or {}))
 
 
-def measure_names(work, names, file="names.c"):
+def measure_names(work, names, file="names.c", env=None):
     """Runs a program, itself oddly named, through nested regions with these names, into ./names."""
     program = work.build("reports/names.c", *work.link_flags(), wrapper=(), output="=<b>;names")
     strings = [f"0*type=user*name={name}*file={file}*slines={line}**" for line, name in enumerate(names, 1)]
-    work.run(program, *strings, env={"POMP_OUTPUT": "names"})
+    work.run(program, *strings, env={"POMP_OUTPUT": "names"} | (env or {}))
 
 
 def line_of(text):
@@ -36,4 +39,12 @@ def write_page(work, experiment, *options):
 
 
 def page_data(path):
-    return json.loads(re.search(r'<script type="application/json" id="report">(.*?)</script>', path.read_text())[1])
+    return json.loads(DATA.search(path.read_text())[0])
+
+
+def replace_page_data(path, data):
+    path.write_text(DATA.sub(lambda _: json.dumps(data).replace("<", "\\u003c"), path.read_text()))
+
+
+def block(*numbers):
+    return base64.b64encode(array.array("d", numbers)).decode()

@@ -1,4 +1,6 @@
 """The xml, cubex and folded formats, each parsed and compared with the CSV and JSON reports."""
+import array
+import base64
 import re
 import struct
 import tarfile
@@ -6,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from harness import require, select
-from pages import HOSTILE_NAMES, line_of, measure_mixed, measure_names
+from pages import HOSTILE_NAMES, line_of, measure_mixed, measure_names, page_data, write_page
 
 VISIBLE_NAMES = HOSTILE_NAMES[:5] + ["escape␛[31m␉tab␊line␁", "\ufffd\ufffd\ufffd é 漢", "bad \ufffd byte"]
 
@@ -95,6 +97,20 @@ def test_folded_stacks_add_up_to_threads_times_wall_time(runs):
                  [f"loop at mixed.c:{line_of('omp for')}", "[Barrier: Implicit]"]]
     assert waiting / 1e6 == pytest.approx(sum(float(row["wait_s"]) for row in select(runs.rows("run"), kind="loop")),
                                           rel=1e-3)
+
+
+def test_counters_are_in_xml_cubex_and_the_page(work):
+    if work.run("pkg-config", "--exists", "papi", status=None).returncode:
+        pytest.skip("PAPI is not installed")
+    apples = "sde:::T::apples"
+    program = work.build("counters/known.c", "-Wl,--no-as-needed", "-lpapi", "-lsde")
+    work.run(program, env={"POMP_COUNTERS": apples, "POMP_OUTPUT": "run"})
+    counter = valid_xml(work, "run").find("regions/region[@kind='parallel']/counter")
+    assert (counter.get("name"), counter.get("value")) == (apples, "1005")
+    cube = Cube(work, "run")
+    assert [sum(row) for name, row in zip(cube.paths, cube.values[apples]) if "!$omp" in name] == [5, 1000]
+    [leaf] = [leaf for leaf in page_data(write_page(work, "run"))["leaves"] if leaf["key"] == apples]
+    assert array.array("d", base64.b64decode(leaf["totals"]))[-2:].tolist() == [5, 1000]
 
 
 def test_names_stay_text_in_xml(runs):

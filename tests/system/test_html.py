@@ -4,7 +4,7 @@ import re
 import pytest
 from browser import start_browser
 from harness import ROOT, select
-from pages import HOSTILE_NAMES, line_of, measure_mixed, measure_names, write_page
+from pages import HOSTILE_NAMES, block, line_of, measure_mixed, measure_names, page_data, replace_page_data, write_page
 
 webdriver = pytest.importorskip("selenium.webdriver")
 wait = pytest.importorskip("selenium.webdriver.support.wait")
@@ -52,6 +52,11 @@ class Page:
     def press(self, *keys):
         for key in keys:
             self.browser.switch_to.active_element.send_keys(key)
+
+    def picture(self, selector):
+        """Of a canvas, after the next frame."""
+        script = "requestAnimationFrame(() => arguments[1](document.querySelector(arguments[0]).toDataURL()))"
+        return self.browser.execute_async_script(script, selector)
 
     def text_with(self, selector, wanted):
         """For what is drawn in a later frame."""
@@ -154,6 +159,40 @@ def test_the_blas_plot_has_a_dot_for_each_shape(page, traced):
     page.one("#blas .plot")
     max(dots, key=lambda dot: float(dot.get_attribute("cx"))).click()
     assert re.search("128.128.128", " ".join(page.chosen("table-blas")))
+
+
+def test_a_hot_line_leads_to_its_source(page, work):
+    work.run(work.build("hot_lines/phases.c"), env={"POMP_OUTPUT": "run"})
+    report = work.report("run")
+    if any("refused perf_event_open" in note for note in report["notes"]):
+        pytest.skip("this system allows no sampling")
+    lines = [line for line in report["hot_lines"] if line["file"].endswith("phases.c")]
+    page.open(write_page(work, "run")).click_row("table-hot_lines", lines[0]["place"])
+    *_, sampled, number, _ = page.chosen("source-lines")
+    assert int(number) == lines[0]["line"]
+    assert seconds(sampled) == pytest.approx(sum(line["time_s"] for line in lines if line["line"] == int(number)), 0.01)
+
+
+def test_ranks_group_threads_and_messages_are_drawn(page, work):
+    """The ranks are measured. The messages are put into the page's data, so that no MPI is needed."""
+    for rank in "01":
+        measure_names(work, ["step"], env={"RANK": rank, "POMP_BACKEND": "trace"})
+    path = write_page(work, "names")
+    data = page_data(path)
+    data["communication"] = {"ranks": 2, "ranks_per_cell": 1, "messages": block(0, 3, 1, 0),
+                             "bytes": block(0, 24, 8, 0)}
+    data["summary"]["messages"] = [{"from_rank": 0, "from_thread": 0, "send_s": 0, "to_rank": 1, "to_thread": 0,
+                                    "receive_s": data["timeline"]["end_s"]}]
+    replace_page_data(path, data)
+    assert [row[0] for row in page.open(path).rows("locations")] == ["Rank 0", "Thread 0", "Rank 1", "Thread 0"]
+    page.click_at("#matrix", 0.25, 0.75)
+    assert "From rank 1 to rank 0: 8 B in 1 message" in page.one("#mpi").text
+    page.press(Keys.UP, Keys.RIGHT)
+    assert "From rank 0 to rank 1: 24 B in 3 messages" in page.one("#mpi").text
+
+    with_arrow = page.picture("#timeline-canvas")
+    page.one("#timeline").find_element("xpath", ".//label[.='Messages']").click()
+    assert page.picture("#timeline-canvas") != with_arrow
 
 
 def test_names_and_source_stay_text(page, work):

@@ -129,12 +129,14 @@ export function titleBlock() {
 }
 
 export function findingsSection() {
+    const [left, right] = [findingCards(), div("stack", efficiencyCard())];
+    (left.children.length < 2 ? left : right).append(threadTimeCard());
     const warnings = summary.warnings.map((warning) => div("notice", `⚠ ${warning}`));
     return section(
         "findings",
         "Findings",
         !summary.healthy && summary.verdict,
         warnings.length > 0 && div("card notices", ...warnings),
-        div("split", findingCards(), div("stack", efficiencyCard(), threadTimeCard())),
+        div("split", left, right),
     );
 }

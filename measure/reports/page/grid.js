@@ -21,7 +21,7 @@ import { onThemeChange } from "page/theme.js";
  * @property {number} [rowHeight]
  * @property {number} [sortBy] position of the column to sort by at first
  * @property {(item: number) => string} [text] what the search looks through
- * @property {(item: number) => boolean} [exists] leaves items of a flat list out
+ * @property {(item: number) => boolean} [exists] false leaves an item out
  * @property {(item: number) => string} [rowClass]
  * @property {(item: number) => void} [chosen]
  * @property {Record<string, () => void>} [keys]

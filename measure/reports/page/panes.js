@@ -58,7 +58,7 @@ function metricPane() {
             },
         ],
         text: (metric) => metrics[metric].title,
-        rowClass: (metric) => (total(metric) > 0 ? "" : "zero"),
+        exists: (metric) => metric === 0 || total(metric) > 0,
         chosen: (metric) => select({ metric }),
     });
     const outline = new Outline(metrics.map(({ parent }) => parent));

@@ -1,5 +1,7 @@
-/* Visits a user region for each CTC string among its arguments, each inside the one before. */
+/* Visits a user region for each CTC string among its arguments, each inside the one before. With RANK in its
+ * environment, it is that rank of a job of two. */
 #include <pomp.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static void visit(char **strings)
@@ -16,6 +18,11 @@ static void visit(char **strings)
 int main(int argc, char **argv)
 {
     (void)argc;
+    const char *rank = getenv("RANK");
+    if (rank) {
+        POMP_Process_fact("rank", rank);
+        POMP_Process_fact("ranks", "2");
+    }
     visit(argv + 1);
     return 0;
 }
