@@ -11,6 +11,7 @@ enum { NEAR = 4, FAR = 2000, LARGEST_SOURCE = 64 << 20 };
 #define SENTINEL "^(?:\\xef\\xbb\\xbf)?\\s*(?:#\\s*pragma\\s+omp\\s|[!c*]\\$omp)\\s*"
 #define OUTER_PARTS "(?:(?:target|teams|distribute|parallel|master|masked)\\s*)*"
 #define DIRECTIVE(name) SENTINEL OUTER_PARTS "(?:" name ")\\b"
+#define ENDS_IN_BARRIER SENTINEL "(?:for|do|workshare|scope)\\b(?!.*\\bnowait\\b)"
 #define NO_STATEMENT "^\\s*(?:!|//|$)|^[c*]\\$|\\\\\\s*$"
 #define END_OF_FUNCTION "^}|^\\s*end\\s*(?:subroutine|function|program)\\b"
 
@@ -30,7 +31,8 @@ static const struct search {
     {KIND_SECTIONS, FAR, true, DIRECTIVE("sections")},
     {KIND_SECTION, FAR, true, DIRECTIVE("sections")},
     {KIND_BARRIER, 0, true, DIRECTIVE("barrier")},
-    {KIND_BARRIER, -FAR, true, DIRECTIVE("for|do|workshare|scope") "(?!.*\\bnowait\\b)"}, /* what it ends */
+    {KIND_BARRIER, -FAR, true, ENDS_IN_BARRIER},
+    {KIND_BARRIER, FAR, true, ENDS_IN_BARRIER},
     {KIND_CRITICAL, -NEAR, true, DIRECTIVE("critical")},
     {KIND_CRITICAL, FAR, true, DIRECTIVE("critical")},
     {KIND_ORDERED, -NEAR, true, DIRECTIVE("ordered")},
