@@ -109,6 +109,12 @@ static double ratio(double a, double b)
     return a == b ? 1 : MIN(a, b) / MAX(a, b);
 }
 
+/* 1 for equal texts, and a half where one only adds clauses to the other. */
+static double shared_start(const char *a, const char *b)
+{
+    return (g_str_has_prefix(a, b) + g_str_has_prefix(b, a)) / 2.0;
+}
+
 static float likeness(const struct spot *before, const struct spot *after)
 {
     const struct region *a = before->region, *b = after->region;
@@ -116,10 +122,9 @@ static float likeness(const struct spot *before, const struct spot *after)
         return 1;
     }
     double distance = fabs((double)a->line - b->line);
-    return (float)(1 + 2 * (strcmp(a->directive, b->directive) == 0) +
-                   (a->end_line - a->line == b->end_line - b->line) + (strcmp(a->file, b->file) == 0) +
-                   2 * ratio((double)before->visits, (double)after->visits) + 2 * ratio(before->work_s, after->work_s) +
-                   0.5 / (1 + distance));
+    return (float)(1 + 2 * shared_start(a->directive, b->directive) + (a->end_line - a->line == b->end_line - b->line) +
+                   (strcmp(a->file, b->file) == 0) + 2 * ratio((double)before->visits, (double)after->visits) +
+                   2 * ratio(before->work_s, after->work_s) + 0.5 / (1 + distance));
 }
 
 static int by_line(const void *left, const void *right)

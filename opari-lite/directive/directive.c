@@ -163,7 +163,9 @@ static bool read_clauses(struct directive *directive, const char *text)
     while (text && *(text += strspn(text, ", \t\r\n\f\v"))) {
         const char *end = clause_name_end(text, directive->language);
         struct clause clause = {.name = g_ascii_strdown(text, end - text)};
-        text = end == text || clauses->len == MOST_CLAUSES ? NULL : read_arguments(end, &clause.arguments, directive->language);
+        text = end == text || clauses->len == MOST_CLAUSES
+                   ? NULL
+                   : read_arguments(end, &clause.arguments, directive->language);
         g_array_append_val(clauses, clause);
     }
     directive->clause_count = clauses->len;

@@ -11,10 +11,10 @@ int main(void)
 #pragma omp parallel for num_threads(once(2)) default(none) firstprivate(seed) lastprivate(seed, last)
     for (i = 0; i < 4; i++)
         last = seed + i;
-#pragma omp parallel for simd num_threads(2) default(none) if(once(1)) linear(step : 2) reduction(+ : total)
+#pragma omp parallel for simd num_threads(2) default(none) if (once(1)) linear(step : 2) reduction(+ : total)
     for (i = 0; i < 8; i++)
         total += step, step += 2;
-#pragma omp parallel for num_threads(2) default(none) shared(n) reduction(+ : bins[0 : n])
+#pragma omp parallel for num_threads(2) default(none) shared(n) reduction(+ : bins [0:n])
     for (int k = 0; k < 8; k++)
         bins[k % n]++;
 #pragma omp parallel sections num_threads(2) default(none) reduction(+ : a) lastprivate(b)
@@ -26,7 +26,7 @@ int main(void)
             b = 7;
         }
     }
-#pragma omp parallel master taskloop num_threads(2) default(none) if(once(1)) firstprivate(n) reduction(+ : total)
+#pragma omp parallel master taskloop num_threads(2) default(none) if (once(1)) firstprivate(n) reduction(+ : total)
     for (int k = 0; k < 4; k++)
         total += n;
 #pragma omp parallel for num_threads(2) reduction(task, + : a)

@@ -1,4 +1,5 @@
-/* Every construct that a runtime shows. A comment "KIND VISITS [runtime]" says what a team of two leaves on its line. */
+/* Every construct that a runtime shows. A comment "KIND VISITS [runtime]" says what a team of two leaves on its line.
+ */
 #include <omp.h>
 #include <stdio.h>
 

@@ -1,0 +1,1 @@
+pomp_unit_test(analysis pomp_reports)

@@ -1,0 +1,97 @@
+#include "measure/analysis/comparison.h"
+#include "measure/analysis/scaling.h"
+#include "tests/unit/analysis/sketch.h"
+
+struct loop {
+    int line;
+    const char *fields;
+    uint64_t visits;
+    double seconds;
+};
+
+static struct model *model_of(const struct loop *loops)
+{
+    struct sketch *sketch = sketch_new(1, 0, 0);
+    for (; loops->line; loops++) {
+        uint32_t region = sketch_region(sketch, loops->line, loops->fields);
+        sketch_construct(sketch, 0, KIND_LOOP, region, loops->visits, &loops->seconds, NULL);
+    }
+    return sketch_model(sketch);
+}
+
+/* The line that a region had before, 0 if it is new, or -1. */
+static int earlier_line(const struct comparison *comparison, uint32_t line)
+{
+    for (uint32_t row = 0; row < comparison->regions->row_count; row++) {
+        const struct region *now = table_value(comparison->regions, row, "region").region;
+        const struct region *was = table_value(comparison->regions, row, "before").region;
+        if (now && now->line == line && strcmp(table_value(comparison->regions, row, "why").text, "gone") != 0) {
+            return was ? (int)was->line : 0;
+        }
+    }
+    return -1;
+}
+
+TEST(regions_are_matched_across_an_insertion_and_an_edit)
+{
+    struct model *before = model_of(
+        (struct loop[]){{10, "directive=for*", 5, 1}, {20, "directive=for*", 5, 2}, {30, "directive=for*", 5, 4}, {0}});
+    struct model *after = model_of((struct loop[]){{10, "directive=for*", 5, 0.1},
+                                                   {20, "directive=for*", 5, 1},
+                                                   {30, "directive=for schedule(dynamic)*", 5, 2},
+                                                   {40, "directive=for*", 5, 6},
+                                                   {0}});
+    struct comparison comparison = compare_models(before, after);
+    CU_ASSERT_EQUAL(earlier_line(&comparison, 10), 0);
+    CU_ASSERT_EQUAL(earlier_line(&comparison, 20), 10);
+    CU_ASSERT_EQUAL(earlier_line(&comparison, 30), 20);
+    CU_ASSERT_EQUAL(earlier_line(&comparison, 40), 30);
+    ASSERT_NEAR(comparison.worst_slowdown, 0.5);
+    CU_ASSERT_STRING_EQUAL(comparison.worst_region, "loop at a.c:40");
+    model_free(before);
+    model_free(after);
+}
+
+TEST(regions_that_changed_places_are_matched)
+{
+    struct model *before = model_of((struct loop[]){{10, "directive=for*", 5, 1}, {20, "directive=for*", 9, 1}, {0}});
+    struct model *after = model_of((struct loop[]){{10, "directive=for*", 9, 1}, {20, "directive=for*", 5, 1}, {0}});
+    struct comparison comparison = compare_models(before, after);
+    CU_ASSERT_EQUAL(earlier_line(&comparison, 10), 20);
+    CU_ASSERT_EQUAL(earlier_line(&comparison, 20), 10);
+    model_free(before);
+    model_free(after);
+}
+
+TEST(the_fit_recovers_amdahls_law_and_has_no_negative_part)
+{
+    const double threads[] = {1, 2, 4};
+    struct amdahl exact = amdahl_fit(threads, (double[]){10, 6, 4}, 3);
+    ASSERT_NEAR(exact.fixed_s, 2);
+    ASSERT_NEAR(exact.shared_s, 8);
+    CU_ASSERT_EQUAL(amdahl_fit(threads, (double[]){10, 4, 1.5}, 3).fixed_s, 0);
+    CU_ASSERT_EQUAL(amdahl_fit(threads, (double[]){10, 11, 13}, 3).shared_s, 0);
+}
+
+static struct scaling_run run_with(unsigned threads)
+{
+    double share_s = 4.0 / threads, work_s[] = {share_s, share_s, share_s, share_s};
+    struct sketch *sketch = sketch_new(threads, 1 + share_s, 1);
+    sketch_team(sketch, sketch_region(sketch, 1, ""), 1, work_s, NULL, share_s);
+    return (struct scaling_run){threads, sketch_model(sketch)};
+}
+
+TEST(scaling_names_what_stops_and_projects)
+{
+    struct scaling_run runs[] = {run_with(1), run_with(2), run_with(4)};
+    struct scaling scaling = scaling_of(runs, 3);
+    CU_ASSERT_EQUAL_FATAL(scaling.regions->row_count, 1);
+    CU_ASSERT_STRING_EQUAL(table_value(scaling.regions, 0, "what").text, "serial code");
+    CU_ASSERT_EQUAL(table_value(scaling.regions, 0, "stops_at").count, 2);
+    ASSERT_NEAR(table_value(scaling.regions, 0, "lost_s").number, 0.75);
+    CU_ASSERT_STRING_EQUAL(table_value(scaling.sizes, 3, "source").text, "projected");
+    ASSERT_NEAR(table_value(scaling.sizes, 3, "wall_s").number, 1.5);
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        model_free(runs[i].model);
+    }
+}
