@@ -32,13 +32,14 @@ INLINE void on_blas_enter(bool tracing, enum pomp_kind kind, POMP_handle_t *hand
         k = shape_size(call->k);
     }
     union shape_key key = {.words = {m | n << 32, k | (uint64_t)(options & 0xFFFFFF) << 32}};
-    struct detail_record *shape = tree_find_detail(location, node, DETAIL_SHAPE, key.words[0], key.words[1]);
-    if (unlikely(!shape)) {
-        shape = blas_shapes_admit(location, node, key);
+    struct detail_record *shape = node->shapes.latest;
+    if (unlikely(!shape || shape->key[0] != key.words[0] || shape->key[1] != key.words[1])) {
+        shape = tree_find_detail(location, node, DETAIL_SHAPE, key.words[0], key.words[1]);
+        shape = node->shapes.latest = shape ? shape : blas_shapes_admit(location, node, key);
     }
+    open_timed(kind, location, region_of(handle), node, 0)->shape = shape;
     shape->shape.calls++;
     shape->shape.flops += call->flops;
-    open_timed(kind, location, region_of(handle), node, 0)->shape = shape;
     if (tracing) {
         blas_shapes_trace(location, node, call);
     }

@@ -27,6 +27,7 @@ struct node {
         } team;
         struct {
             uint32_t exact, rounded;
+            struct detail_record *latest;
         } shapes;
     };
 };

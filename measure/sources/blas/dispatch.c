@@ -75,8 +75,20 @@ static inline bool is_routine(struct blas_target *target, const struct call_fram
            (__atomic_load_n(&target->trials_left, __ATOMIC_RELAXED) > 0 && target_prove(target, frame));
 }
 
+/* The site that raises the events, at the library's present number of threads. `place` raises none itself, so its
+ * handle is free to remember the answer. */
+__attribute__((noinline)) static struct site *region_for(struct site *place, struct blas_target *target)
+{
+    const struct blas_variant *variant = target_variant(target);
+    struct site *site = variant ? site_at(place->first_address, &variant->type) : NULL;
+    if (site != __atomic_load_n(&place->handle, __ATOMIC_RELAXED)) {
+        __atomic_store_n(&place->handle, site, __ATOMIC_RELEASE);
+    }
+    return site;
+}
+
 /* Returns whether it made the call. */
-static inline bool measure(struct call_frame *frame, const struct site *place, struct blas_target *target)
+static inline bool measure(struct call_frame *frame, struct site *place, struct blas_target *target)
 {
     double scalars[SCALAR_LIMIT];
     POMP_Blas_call call;
@@ -89,11 +101,10 @@ static inline bool measure(struct call_frame *frame, const struct site *place, s
         call.scalar_count = target->plan.scalar_count;
         thread = thread_number();
     }
-    struct blas_variant *variant = __atomic_load_n(&target->latest, __ATOMIC_ACQUIRE);
-    if (UNLIKELY(!variant || call.flops >= THREADED_FLOPS || call.flops == 0)) {
-        variant = target_variant(target);
+    struct site *site = __atomic_load_n(&place->handle, __ATOMIC_ACQUIRE);
+    if (UNLIKELY(!site || call.flops >= THREADED_FLOPS || call.flops == 0)) {
+        site = region_for(place, target);
     }
-    struct site *site = variant ? site_at(place->first_address, &variant->type) : NULL;
     if (UNLIKELY(!site)) {
         return false;
     }
@@ -124,7 +135,7 @@ __attribute__((used)) static void *blas_dispatch(struct call_frame *frame)
     const void *caller = (const char *)true_return_address(frame_return_address(frame)) - 1;
     struct blas_stub *stub = __atomic_load_n(&frame->record->state, __ATOMIC_ACQUIRE);
     stub = UNLIKELY(!stub) ? stub_create(frame) : stub;
-    const struct site *place = stub ? site_at(caller, &stub->type) : NULL;
+    struct site *place = stub ? site_at(caller, &stub->type) : NULL;
     if (UNLIKELY(!place || !place->real)) {
         return unmeasured(frame, caller);
     }

@@ -109,11 +109,7 @@ struct blas_variant *target_variant(struct blas_target *target)
     while (variant && variant->threads != threads) {
         variant = variant->next;
     }
-    variant = variant ? variant : variant_create(target, threads);
-    if (variant != __atomic_load_n(&target->latest, __ATOMIC_RELAXED)) {
-        __atomic_store_n(&target->latest, variant, __ATOMIC_RELEASE);
-    }
-    return variant;
+    return variant ? variant : variant_create(target, threads);
 }
 
 bool target_prove(struct blas_target *target, const struct call_frame *frame)

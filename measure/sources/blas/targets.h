@@ -19,7 +19,7 @@ struct blas_target {
     bool is_routine;  /* and not a namesake, as far as is known yet */
     bool totals_only; /* as POMP_Keeps_totals_only */
     int trials_left;  /* calls that may still prove it */
-    struct blas_variant *latest, *variants;
+    struct blas_variant *variants;
     struct argument_plan plan;
     struct blas_library library;
     const void *function;
@@ -39,7 +39,7 @@ struct blas_stub {
 /* NULL when out of memory, as is the next. */
 __attribute__((cold)) struct blas_stub *stub_create(const struct call_frame *frame);
 
-/* The variant for the library's present number of threads, which becomes the latest. */
+/* The variant for the library's present number of threads. */
 struct blas_variant *target_variant(struct blas_target *target);
 
 /* Whether this call shows a function of unknown origin to be the routine. */
