@@ -1,5 +1,6 @@
 #include "opari-lite/fortran/includes.h"
 
+#include "opari-lite/fortran/flang.h"
 #include "opari-lite/fortran/reader.h"
 #include "opari-lite/fortran/words.h"
 
@@ -134,8 +135,12 @@ static bool reveal_lines(GString *text, const struct instrument_options *options
 
 bool includes_expand(struct unit *unit, GString *output, bool *revealed)
 {
-    struct expansion expansion = {.options = unit->options, .output = output};
-    bool good = expand(&expansion, unit->text, unit->length, unit->options->file_name, 0, unit->diagnostics);
+    const struct instrument_options *options = unit->options;
+    struct expansion expansion = {.options = options, .output = output};
+    g_autofree char *mended =
+        options->compiler == COMPILER_CLANG && options->preprocessed ? flang_mend(unit->text, options) : NULL;
+    bool good = expand(&expansion, mended ? mended : unit->text, mended ? strlen(mended) : unit->length,
+                       options->file_name, 0, unit->diagnostics);
     *revealed = reveal_lines(output, unit->options);
     return good;
 }

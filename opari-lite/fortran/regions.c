@@ -47,6 +47,16 @@ static bool is_directly_in_parallel(const struct region *region)
     return around && around->leaf_count == 1 && around->leaves[0] == CONSTRUCT_PARALLEL;
 }
 
+/* With another construct between it and a team that may be cancelled, GCC's explicit barrier would hang. */
+static bool is_screened_from_cancellation(const struct region *region)
+{
+    const struct region *team = region->parent;
+    while (team && !directive_has_leaf(team->directive, CONSTRUCT_PARALLEL)) {
+        team = team->parent;
+    }
+    return team && team != region->parent && team->cancelled;
+}
+
 /* No expression is hoisted: Fortran compilers themselves evaluate a clause anew for each part that takes it. */
 static struct construct_facts facts_of(const struct program *program, const struct region *region)
 {
@@ -57,7 +67,7 @@ static struct construct_facts facts_of(const struct program *program, const stru
     return (struct construct_facts){
         .extent = program_extent(program, first, region->last),
         .end = region->end,
-        .cancelled = region->cancelled,
+        .cancelled = region->cancelled || is_screened_from_cancellation(region),
         .has_directives = region->has_directives,
         .in_parallel = in_parallel,
         .ends_team = in_parallel && parent->end && parent->last == region->last + 1 && !region->scope->may_alias,

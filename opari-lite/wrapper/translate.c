@@ -139,6 +139,11 @@ bool translate_unit(struct plan *plan, struct unit *unit, bool without_warnings,
         if (unit->input->kind->language == SOURCE_FORTRAN && !compiler_is_named_llvm(plan->call)) {
             add_fortran_folder(plan->call, command);
         }
+        if (unit->input->kind->language == SOURCE_FORTRAN && compiler_is_named_llvm(plan->call) &&
+            g_regex_match_simple("^[ \t]*[!c*](\\$pomp|pomp\\$|p\\$ )", text_of(text),
+                                 G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0)) {
+            wrapper_warning("the pomp directives in %s are lost: flang's preprocessor drops them", unit->input->value);
+        }
         g_bytes_unref(text);
         int status = process_run(command, &text, &errors);
         g_string_append(remarks->preprocessor, text_of(errors));

@@ -91,6 +91,32 @@ def test_line_lengths(work, flag, indent):
     check(work, work.write("sum.f" if "fixed" in flag else "sum.f90", text), flag)
 
 
+@pytest.mark.parametrize("length", ["72", "100", "none"])
+def test_flang_preprocesses_long_lines_of_fixed_form(work, length):
+    text = f"      PRINT '(A)', '{'x ' * 25}'\n" + f"     & // '{'y ' * 25}'\n" * 4
+    check(work, work.write("long.F", text + "!$OMP BARRIER ! expect barrier 1\n      END\n"),
+          f"-ffixed-line-length={length}", compiler=FLANG)
+
+
+def test_cancelled_team_does_not_hang_at_a_loop_in_a_taskgroup(work):
+    source = work.write("cancel.f90", """use omp_lib
+!$omp parallel
+if (omp_get_thread_num() == 0) then
+  !$omp cancel parallel
+end if
+!$omp taskgroup
+!$omp do
+do i = 1, 2
+end do
+!$omp end taskgroup
+!$omp end parallel
+end
+""")
+    build(work, source)
+    work.run("./program", env={"OMP_CANCELLATION": "true"}, timeout=60)
+    assert visits(work.rows(), kind="parallel") == 2
+
+
 def test_debug_lines_follow_the_flag(work):
     source = work.write("lines.f", "D     IMPLICIT NONE\n      INTEGER N\n!$OMP BARRIER ! expect barrier 1\n      END\n")
     check(work, source, "-fd-lines-as-code")

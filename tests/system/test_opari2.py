@@ -42,8 +42,7 @@ def test_report_is_that_of_our_own_instrumentor(work, name, compiler, options, i
     assert len(profile(work, "theirs.run")) > 15
 
 
-@pytest.mark.parametrize("options", [[], ["--disable=omp"]])
-def test_the_barrier_that_opari2_adds_is_waiting_in_the_region(work, options):
+def test_the_barrier_that_opari2_adds_is_waiting_in_the_region(work):
     work.write("late.c", """#include <omp.h>
 #include <unistd.h>
 int main(void)
@@ -54,10 +53,17 @@ int main(void)
     }
 }
 """)
-    build(work, "late.c", options=options)
+    build(work, "late.c")
     work.run("./theirs")
     early, late = (float(select(work.rows(), kind="parallel", thread=thread)[0]["wait_s"]) for thread in (0, 1))
     assert early > 0.1 and early > late
+
+
+def test_regions_alone_are_measured_without_their_barriers(work):
+    shutil.copy(PROGRAMS / "opari2/everything.c", work.folder)
+    build(work, "everything.c", options=["--disable=omp"])
+    work.run("./theirs")
+    assert visits(work.rows(), kind="parallel") == 4
 
 
 def test_report_says_that_undeferred_tasks_are_missing(work):
