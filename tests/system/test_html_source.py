@@ -28,7 +28,8 @@ def test_text_is_embedded_until_the_file_changes(work):
 
 def test_no_source_leaves_the_text_out(work):
     measure_mixed(work)
-    assert "the slow line" in write_page(work, "run").read_text()
+    result = work.run("pomp", "report", "--format=html", "-o", "-", "run")
+    assert "the slow line" in result.stdout and "--no-source" in result.stderr
     page = write_page(work, "run", "--no-source").read_text()
     assert "the slow line" not in page and "num_threads(2)" not in page
 

@@ -17,9 +17,12 @@ static bool write_html(struct model *model, FILE *out, GError **error)
     page_summary(json, model);
     page_overview(json, model, !leaves_source_out);
     page_severities(json, model);
-    page_sources(json, model, !leaves_source_out);
+    size_t source_bytes = page_sources(json, model, !leaves_source_out);
     page_communication(json, model);
     page_end(json, out);
+    if (source_bytes > 0 && fflush(out) == 0 && !ferror(out)) {
+        fputs("pomp: the page holds the text of source files; --no-source leaves it out\n", stderr);
+    }
     return true;
 }
 

@@ -120,7 +120,7 @@ static size_t write_source(struct json *json, const struct model *model, const s
     return text ? strlen(text) : 0;
 }
 
-void page_sources(struct json *json, const struct model *model, bool has_source)
+size_t page_sources(struct json *json, const struct model *model, bool has_source)
 {
     g_autoptr(GHashTable) by_file = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(g_free);
@@ -138,9 +138,11 @@ void page_sources(struct json *json, const struct model *model, bool has_source)
     g_ptr_array_sort(list, by_falling_time);
     json_begin_list(json, "sources");
     const char *refusal = has_source ? NULL : "The text was left out with --no-source.";
-    for (size_t i = 0, bytes = 0; i < list->len; i++) {
+    size_t bytes = 0;
+    for (guint i = 0; i < list->len; i++) {
         bytes += write_source(json, model, list->pdata[i], refusal);
         refusal = bytes > MOST_BYTES_IN_ALL ? "The page already holds 32 MB of files that took more time." : refusal;
     }
     json_end_list(json);
+    return bytes;
 }

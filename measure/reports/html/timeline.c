@@ -132,7 +132,8 @@ static void close_lanes(struct json *json, const struct timeline *timeline, cons
     for (uint32_t thread = 0; thread < source->process->stored->thread_count; thread++) {
         struct track *track = &timeline->tracks[source->first_thread + thread];
         if (track->lane.pieces) {
-            end_stretch(timeline, track, end_of(source));
+            /* After a gap, nothing is known of the thread. */
+            end_stretch(timeline, track, trace_reader_damage(source->reader) ? 0 : end_of(source));
             lane_finish(&track->lane);
             json_begin_object(json, NULL);
             json_count(json, "rank", source->process->rank);

@@ -13,8 +13,11 @@ import { tableCard } from "page/tables.js";
 import { themeButton } from "page/theme.js";
 import { timelineSection } from "page/timeline.js";
 
+/** Tables that share a title are views of the same data, and one is enough. */
 const unplaced = new Set(
-    summary.tables.filter(({ key, columns }) => records(key).length && columns.some(({ title }) => title)),
+    summary.tables
+        .filter(({ key, columns }) => records(key).length && columns.some(({ title }) => title))
+        .filter(({ title }, position, all) => all.findIndex((first) => first.title === title) === position),
 );
 
 /**

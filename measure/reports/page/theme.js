@@ -3,6 +3,8 @@ import { button, span } from "page/dom.js";
 import { clamp } from "page/numbers.js";
 
 const RAMP_STOPS = 4;
+/** Of 64 shades, the first that can be told from none. */
+const FAINTEST = 5;
 const root = document.documentElement;
 const systemIsDark = window.matchMedia("(prefers-color-scheme: dark)");
 
@@ -93,7 +95,7 @@ export function paintCells(canvas, values, { width, highest, isLoss }) {
     const image = new ImageData(width, values.length / width);
     const shades = Array.from({ length: 65 }, (_, i) => [...severity(i / 64, isLoss), 255]);
     for (let i = 0; i < values.length; i++) {
-        image.data.set(shades[values[i] > 0 ? clamp(Math.round((64 * values[i]) / highest), 1, 64) : 0], 4 * i);
+        image.data.set(shades[values[i] > 0 ? clamp(Math.round((64 * values[i]) / highest), FAINTEST, 64) : 0], 4 * i);
     }
     canvas.width = image.width;
     canvas.height = image.height;

@@ -14,7 +14,7 @@ const DRAG_PIXELS = 4;
 /** @type {[number, string, string][]} */
 const STATES = [
     [WORK, "Work", "series-0"],
-    [WAIT, "Waiting", "waiting"],
+    [WAIT, summary.rank_count > 1 ? "Waiting or in MPI" : "Waiting", "waiting"],
     [FORK, "Fork", "managing"],
 ];
 
