@@ -13,6 +13,12 @@ struct instrument_options instrument_defaults(const char *file_name)
 enum instrument_result instrument(const char *text, size_t length, const struct instrument_options *options,
                                   GString *output, GString *diagnostics)
 {
+    return instrument_into(text, length, options, string_sink(output), diagnostics);
+}
+
+enum instrument_result instrument_into(const char *text, size_t length, const struct instrument_options *options,
+                                       struct text_sink output, GString *diagnostics)
+{
     struct unit unit;
     unit_init(&unit, text, length, options, diagnostics);
     enum instrument_result result = INSTRUMENT_REFUSED;
@@ -22,7 +28,7 @@ enum instrument_result instrument(const char *text, size_t length, const struct 
         result = c_instrument(&unit);
     }
     if (result == INSTRUMENT_CHANGED) {
-        edits_apply(unit.edits, text, length, output);
+        edits_stream(unit.edits, text, length, output);
     }
     unit_clear(&unit);
     return result;

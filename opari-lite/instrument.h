@@ -47,4 +47,13 @@ struct instrument_options instrument_defaults(const char *file_name);
 enum instrument_result instrument(const char *text, size_t length, const struct instrument_options *options,
                                   GString *output, GString *diagnostics);
 
+struct text_sink {
+    void (*write)(void *context, const char *text, size_t length);
+    void *context;
+};
+
+/* The same, without a copy of the output in memory. */
+enum instrument_result instrument_into(const char *text, size_t length, const struct instrument_options *options,
+                                       struct text_sink output, GString *diagnostics);
+
 #endif

@@ -38,7 +38,7 @@ static bool may_lend_storage(const struct site *team, const struct site *loop)
     if (privatizes(team->directive)) {
         return team->has_words || team->tally.directives > 1 || loop->tally.calls || loop->tally.addresses;
     }
-    return team->may_own_storage || (team->has_words && team->tally.addresses);
+    return team->may_own_storage || (team->has_words && (team->tally.addresses || team->tally.tasks));
 }
 
 static bool ends_team(const struct site *site)

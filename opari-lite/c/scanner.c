@@ -1,151 +1,9 @@
 /* Finds each directive's statement. Outside constructs most text is skipped; inside, blocks need only their brackets
  * matched, and the grammar of statements matters where there are no braces. */
-#include "opari-lite/c/sites.h"
-#include "opari-lite/c/spellings.h"
-
-enum { MOST_INNER_CALLS = 16 };
-
-struct scanner {
-    struct unit *unit;
-    struct lexer lexer;
-    struct token token, previous, before_previous;
-    GPtrArray *pending; /* the directives of `token`, innermost first */
-    GPtrArray *sites;
-    GHashTable *redefined; /* routines that the program declares itself */
-    struct site *open;
-    struct tally tally;
-    long braces, braces_at_open, braces_at_if;
-    size_t call_end;
-    int depth, inner_calls;
-    bool needs_statement, muted, too_deep;
-};
+#include "opari-lite/c/cursor.h"
 
 static void scan_statement(struct scanner *scanner);
 static void scan_item(struct scanner *scanner);
-
-static bool at_word(const struct scanner *scanner, const char *word)
-{
-    return token_is(scanner->unit, scanner->token, word);
-}
-
-static struct token peek(const struct scanner *scanner)
-{
-    struct lexer ahead = scanner->lexer;
-    return lexer_next(&ahead);
-}
-
-static struct directive *next_directive(const struct scanner *scanner)
-{
-    return scanner->pending->len ? scanner->pending->pdata[scanner->pending->len - 1] : NULL;
-}
-
-static struct site *add_site(struct scanner *scanner, struct directive *directive)
-{
-    struct site *parent = scanner->open;
-    struct site *site = g_new(struct site, 1);
-    *site = (struct site){.directive = directive,
-                          .parent = parent,
-                          .start = scanner->token.start,
-                          .head_end = scanner->token.end,
-                          .end = scanner->token.end,
-                          .is_attribute = scanner->token.kind == TOKEN_ATTRIBUTE,
-                          .silent = scanner->muted,
-                          .is_substatement = scanner->needs_statement,
-                          .opens_block = scanner->previous.kind == '{'};
-    g_ptr_array_add(scanner->sites, site);
-    return site;
-}
-
-/* Records a directive that has no place among the statements, and says whether it is one. */
-static bool absorb_directive(struct scanner *scanner, struct directive *directive)
-{
-    enum construct construct = directive->leaves[0];
-    if (construct == CONSTRUCT_NOINSTRUMENT || construct == CONSTRUCT_INSTRUMENT) {
-        scanner->muted = construct == CONSTRUCT_NOINSTRUMENT;
-    } else if (!directive->is_end && directive_association(directive) != ASSOCIATION_DECLARATIVE) {
-        return false;
-    }
-    add_site(scanner, directive)->is_attribute = false;
-    return true;
-}
-
-static void read_next(struct scanner *scanner)
-{
-    g_autoptr(GPtrArray) directives = NULL;
-    for (unsigned passed = 0;; passed = scanner->token.passed) {
-        scanner->token = lexer_next(&scanner->lexer);
-        scanner->token.passed |= passed;
-        if (!token_holds_directives(scanner->token)) {
-            return;
-        }
-        directives = directives ? directives : g_ptr_array_new();
-        read_directives(scanner->unit, scanner->token, directives);
-        while (directives->len) {
-            struct directive *directive = g_ptr_array_steal_index(directives, directives->len - 1);
-            if (!absorb_directive(scanner, directive)) {
-                g_ptr_array_add(scanner->pending, directive);
-            }
-        }
-        if (scanner->pending->len) {
-            return;
-        }
-    }
-}
-
-/* A conditional is harmless only inside braces, and only if its branches open equally many. */
-static void check_conditionals(struct scanner *scanner)
-{
-    unsigned passed = scanner->token.passed;
-    bool unequal = (passed & PASSED_ELSE) && !(passed & PASSED_IF) && scanner->braces != scanner->braces_at_if;
-    scanner->braces_at_if = passed & PASSED_IF ? scanner->braces : scanner->braces_at_if;
-    for (struct site *site = scanner->open; site; site = unequal ? site->parent : NULL) {
-        if (unequal || scanner->braces == scanner->braces_at_open) {
-            site->fault = "its statement depends on conditional compilation; preprocess the file first";
-        }
-    }
-}
-
-static bool may_declare_storage(const struct scanner *scanner)
-{
-    static const char *const before_scalars[] = {"int",    "long",   "short",    "char",  "unsigned", "signed", "float",
-                                                 "double", "size_t", "register", "const", "else",     NULL};
-    struct token token = scanner->token;
-    if (token.kind != TOKEN_WORD) {
-        return token.kind == '[' || (token.kind == '{' && scanner->braces > scanner->braces_at_open);
-    }
-    return scanner->unit->options->language == LANGUAGE_CXX || at_word(scanner, "__builtin_alloca") ||
-           at_word(scanner, "alloca") ||
-           (scanner->previous.kind == TOKEN_WORD && !token_is_one_of(scanner->unit, scanner->previous, before_scalars));
-}
-
-static void count_token(struct scanner *scanner)
-{
-    struct tally *tally = &scanner->tally;
-    int kind = scanner->token.kind;
-    scanner->open->has_words = scanner->open->has_words || kind == TOKEN_WORD;
-    tally->calls += kind == '(' && token_may_name_function(scanner->unit, scanner->previous);
-    tally->addresses += kind == '&';
-    tally->lambdas += scanner->previous.kind == ']' && (kind == '(' || kind == '{' || kind == '<');
-    scanner->open->may_own_storage = scanner->open->may_own_storage || may_declare_storage(scanner);
-}
-
-static void advance(struct scanner *scanner)
-{
-    if (scanner->token.kind == TOKEN_END) {
-        return;
-    }
-    if (scanner->token.passed) {
-        check_conditionals(scanner);
-    }
-    if (scanner->open) {
-        count_token(scanner);
-    }
-    scanner->braces += (scanner->token.kind == '{') - (scanner->token.kind == '}');
-    scanner->needs_statement = scanner->token.kind == ')' || at_word(scanner, "else") || at_word(scanner, "do");
-    scanner->before_previous = scanner->previous;
-    scanner->previous = scanner->token;
-    read_next(scanner);
-}
 
 static bool descend(struct scanner *scanner)
 {
@@ -327,8 +185,9 @@ static void scan_body(struct scanner *scanner, struct site *site, void (*scan)(s
     scanner->braces_at_open = outer_braces;
 
     struct tally after = scanner->tally;
-    site->tally = (struct tally){after.calls - before.calls, after.addresses - before.addresses,
-                                 after.lambdas - before.lambdas, after.directives - before.directives};
+    site->tally =
+        (struct tally){after.calls - before.calls, after.addresses - before.addresses, after.lambdas - before.lambdas,
+                       after.directives - before.directives, after.tasks - before.tasks};
     site->end = MAX(site->head_end, scanner->previous.end);
     site->closing_brace = scanner->token.kind == '}' ? scanner->token.end : 0;
     if (site->fault && site->parent && site->parent->fault == NULL && scanner->braces == outer_braces) {
@@ -342,6 +201,8 @@ static struct site *take_directive(struct scanner *scanner)
     struct site *site = add_site(scanner, g_ptr_array_steal_index(scanner->pending, scanner->pending->len - 1));
     bool needed_statement = scanner->needs_statement;
     scanner->tally.directives++;
+    scanner->tally.tasks +=
+        directive_has_trait(site->directive, TRAIT_SWITCH) || directive_has_leaf(site->directive, CONSTRUCT_TASKLOOP);
     if (scanner->pending->len) {
         site->head_end = site->end = site->start;
     } else {
@@ -414,47 +275,6 @@ static void scan_directive(struct scanner *scanner)
     }
 }
 
-static bool starts_expression(const struct scanner *scanner, struct token word)
-{
-    static const char *const words[] = {"return", "else", "do", "not", "and", "or", "co_return", "__extension__", NULL};
-    return word.kind != TOKEN_WORD || token_is_one_of(scanner->unit, word, words);
-}
-
-/* Calls are `name(`, `::name(` and `(name)(`. Members, and names in other namespaces, are not OpenMP's. */
-static void note_routine(struct scanner *scanner, const struct routine *routine)
-{
-    struct token previous = scanner->previous;
-    struct lexer ahead = scanner->lexer;
-    struct token next = lexer_next(&ahead);
-    bool bracketed = previous.kind == '(' && next.kind == ')' && scanner->before_previous.kind != ')';
-    next = bracketed ? lexer_next(&ahead) : next;
-    bool prefixed = bracketed || previous.kind == TOKEN_SCOPE;
-    struct token before = prefixed ? scanner->before_previous : previous;
-    if (next.kind != '(' || before.kind == '.' || before.kind == TOKEN_ARROW || (prefixed && before.kind == '>')) {
-        return;
-    }
-    if (!starts_expression(scanner, before)) {
-        if (!prefixed && !g_str_has_suffix(line_map_locate(scanner->unit->lines, next.start).file, "omp.h")) {
-            g_hash_table_add(scanner->redefined, (void *)routine);
-        }
-        return;
-    }
-    /* Each call is read ahead to its end, so those in the arguments of another are limited. */
-    scanner->inner_calls = next.start < scanner->call_end ? scanner->inner_calls + 1 : 0;
-    if (scanner->inner_calls > MOST_INNER_CALLS) {
-        return;
-    }
-    struct token last = lexer_close(&ahead);
-    scanner->call_end = MAX(scanner->call_end, last.end);
-    if (last.kind == ')') {
-        struct site *site = add_site(scanner, NULL);
-        site->routine = routine;
-        site->start = prefixed ? previous.start : site->start;
-        site->head_end = next.end;
-        site->end = last.end;
-    }
-}
-
 /* Moves past a token, or a directive with its statement. */
 static void scan_item(struct scanner *scanner)
 {
@@ -462,14 +282,7 @@ static void scan_item(struct scanner *scanner)
         scan_directive(scanner);
         return;
     }
-    const struct instrument_options *options = scanner->unit->options;
-    const char *text = scanner->unit->text + scanner->token.start;
-    if (scanner->token.kind == TOKEN_WORD && options->openmp && strncmp(text, "omp_", 4) == 0) {
-        const struct routine *routine = routine_find(text, scanner->token.end - scanner->token.start, &options->levels);
-        if (routine) {
-            note_routine(scanner, routine);
-        }
-    }
+    note_routine_call(scanner);
     advance(scanner);
 }
 

@@ -8,7 +8,7 @@
 
 /* Things counted in the tokens of a site. */
 struct tally {
-    size_t calls, addresses, lambdas, directives;
+    size_t calls, addresses, lambdas, directives, tasks;
 };
 
 struct site {

@@ -1,3 +1,3 @@
-add_executable(opari-lite main.c)
+add_executable(opari-lite main.c files.c)
 target_link_libraries(opari-lite PRIVATE opari_wrapper)
 install(TARGETS opari-lite RUNTIME DESTINATION bin)

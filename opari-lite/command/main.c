@@ -1,14 +1,12 @@
 /* opari-lite IN [OUT]: the instrumentor alone. */
+#include "opari-lite/command/files.h"
 #include "opari-lite/instrument.h"
 #include "opari-lite/wrapper/source_kind.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
@@ -97,46 +95,21 @@ static bool is_same_file(const char *first, const char *second)
            a.st_ino == b.st_ino;
 }
 
-/* Faulting in small pages would take longer than scanning them. */
-static GString *large_string(size_t size)
+static int convert(const char *text, size_t length, const struct instrument_options *options, const char *path)
 {
-    GString *text = g_string_sized_new(size);
-    size_t in_page = (uintptr_t)text->str % (size_t)getpagesize();
-    madvise(text->str - in_page, text->allocated_len + in_page, MADV_HUGEPAGE);
-    return text;
-}
-
-/* NULL, with errno set, if it cannot be read. */
-static GString *read_input(const char *path)
-{
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    if (!file) {
-        return NULL;
+    struct output output = {.path = path};
+    g_autoptr(GString) diagnostics = g_string_new(NULL);
+    enum instrument_result result =
+        instrument_into(text, length, options, (struct text_sink){output_write, &output}, diagnostics);
+    fputs(diagnostics->str, stderr);
+    if (result == INSTRUMENT_REFUSED) {
+        return fail(STATUS_FAILED, "%s cannot be instrumented; nothing was written", options->file_name);
     }
-    struct stat status;
-    GString *text = large_string(fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0);
-    char block[1 << 16];
-    while (!feof(file) && !ferror(file)) {
-        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
+    if (result == INSTRUMENT_UNCHANGED) {
+        output_write(&output, text, length);
     }
-    int error = ferror(file) ? errno : 0;
-    fclose(file);
-    if (error) {
-        g_string_free(g_steal_pointer(&text), TRUE);
-    }
-    errno = error;
-    return text;
-}
-
-static int write_output(const char *path, const GString *text)
-{
-    bool to_stdout = !path || strcmp(path, "-") == 0;
-    FILE *file = to_stdout ? stdout : fopen(path, "wb");
-    bool written = file && fwrite(text->str, 1, text->len, file) == text->len;
-    if (!file || fclose(file) != 0 || !written) {
-        return fail(STATUS_FAILED, "cannot write %s: %s", to_stdout ? "the output" : path, g_strerror(errno));
-    }
-    return 0;
+    int error = output_close(&output);
+    return error ? fail(STATUS_FAILED, "cannot write %s: %s", path ? path : "the output", g_strerror(error)) : 0;
 }
 
 static int run(const char *input, const char *output)
@@ -150,11 +123,14 @@ static int run(const char *input, const char *output)
     if (output && is_same_file(input, output)) {
         return fail(STATUS_USAGE, "%s is the input; name another file for the output", output);
     }
-    g_autoptr(GString) text = read_input(input);
-    if (!text) {
-        return fail(STATUS_FAILED, "cannot read %s: %s", input, g_strerror(errno));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) content = input_read(input, &error);
+    if (!content) {
+        return fail(STATUS_FAILED, "%s", error->message);
     }
-    recognize_preprocessor(&options, text->str);
+    gsize length;
+    const char *text = g_bytes_get_data(content, &length);
+    recognize_preprocessor(&options, text);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *own_folder = g_path_get_dirname(input);
     g_strv_builder_add(builder, own_folder);
@@ -164,14 +140,7 @@ static int run(const char *input, const char *output)
     g_auto(GStrv) folders = g_strv_builder_end(builder);
     options.include_folders = (const char *const *)folders;
 
-    g_autoptr(GString) changed = large_string(text->len + text->len / 8);
-    g_autoptr(GString) diagnostics = g_string_new(NULL);
-    enum instrument_result result = instrument(text->str, text->len, &options, changed, diagnostics);
-    fputs(diagnostics->str, stderr);
-    if (result == INSTRUMENT_REFUSED) {
-        return fail(STATUS_FAILED, "%s cannot be instrumented; nothing was written", input);
-    }
-    return write_output(output, result == INSTRUMENT_CHANGED ? changed : text);
+    return convert(text, length, &options, output);
 }
 
 int main(int argc, char **argv)

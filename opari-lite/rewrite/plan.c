@@ -192,7 +192,7 @@ static void plan_split(struct plan *plan, const struct planner *planner)
         part->lists_sharing = directive_clause(directive, "default") &&
                               (part->construct == CONSTRUCT_PARALLEL || part->construct == CONSTRUCT_TASKLOOP);
         g_string_free(pieces[i].clauses, TRUE);
-        plan_part(planner, part, has_team && i == 1);
+        plan_part(planner, part, has_team && i == 1 && plan->parts[0].begin.count);
     }
 }
 

@@ -65,18 +65,33 @@ static int by_position(const void *left, const void *right)
     return (a->order > b->order) - (a->order < b->order);
 }
 
-void edits_apply(struct edits *edits, const char *text, size_t length, GString *output)
+void edits_stream(struct edits *edits, const char *text, size_t length, struct text_sink sink)
 {
     g_array_sort(edits->list, by_position);
     size_t copied = 0;
     for (guint i = 0; i < edits->list->len; i++) {
         const struct edit *edit = &g_array_index(edits->list, struct edit, i);
         if (edit->start > copied) {
-            g_string_append_len(output, text + copied, (gssize)(edit->start - copied));
+            sink.write(sink.context, text + copied, edit->start - copied);
         }
         bool continued = i + 1 < edits->list->len && edit[1].start == edit->end && edit[1].text[0] == '\n';
-        g_string_append_len(output, edit->text, (gssize)(strlen(edit->text) - (continued ? edit->tail : 0)));
+        sink.write(sink.context, edit->text, strlen(edit->text) - (continued ? edit->tail : 0));
         copied = MAX(copied, edit->end);
     }
-    g_string_append_len(output, text + copied, (gssize)(length - copied));
+    sink.write(sink.context, text + copied, length - copied);
+}
+
+static void append(void *output, const char *text, size_t length)
+{
+    g_string_append_len(output, text, (gssize)length);
+}
+
+struct text_sink string_sink(GString *output)
+{
+    return (struct text_sink){append, output};
+}
+
+void edits_apply(struct edits *edits, const char *text, size_t length, GString *output)
+{
+    edits_stream(edits, text, length, string_sink(output));
 }

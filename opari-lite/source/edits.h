@@ -2,8 +2,7 @@
 #ifndef OPARI_SOURCE_EDITS_H
 #define OPARI_SOURCE_EDITS_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "opari-lite/instrument.h"
 
 struct edits;
 
@@ -22,6 +21,12 @@ void edits_close(struct edits *edits, size_t offset, const char *text);
 /* The last `length` bytes of the latest edit only lead back to the unchanged text, from a new line on. They are left
  * out if another edit follows directly and starts a new line itself. */
 void edits_mark_tail(struct edits *edits, size_t length);
+
+/* Hands the edited text to `sink`, piece by piece. */
+void edits_stream(struct edits *edits, const char *text, size_t length, struct text_sink sink);
+
+/* A sink that appends to a string. */
+struct text_sink string_sink(GString *output);
 
 /* Appends the edited text. */
 void edits_apply(struct edits *edits, const char *text, size_t length, GString *output);

@@ -1,0 +1,127 @@
+#include "opari-lite/c/cursor.h"
+
+#include "opari-lite/c/spellings.h"
+
+bool at_word(const struct scanner *scanner, const char *word)
+{
+    return token_is(scanner->unit, scanner->token, word);
+}
+
+struct token peek(const struct scanner *scanner)
+{
+    struct lexer ahead = scanner->lexer;
+    return lexer_next(&ahead);
+}
+
+struct directive *next_directive(const struct scanner *scanner)
+{
+    return scanner->pending->len ? scanner->pending->pdata[scanner->pending->len - 1] : NULL;
+}
+
+struct site *add_site(struct scanner *scanner, struct directive *directive)
+{
+    struct site *parent = scanner->open;
+    struct site *site = g_new(struct site, 1);
+    *site = (struct site){.directive = directive,
+                          .parent = parent,
+                          .start = scanner->token.start,
+                          .head_end = scanner->token.end,
+                          .end = scanner->token.end,
+                          .is_attribute = scanner->token.kind == TOKEN_ATTRIBUTE,
+                          .silent = scanner->muted,
+                          .is_substatement = scanner->needs_statement,
+                          .opens_block = scanner->previous.kind == '{'};
+    g_ptr_array_add(scanner->sites, site);
+    return site;
+}
+
+/* Records a directive that has no place among the statements, and says whether it is one. */
+static bool absorb_directive(struct scanner *scanner, struct directive *directive)
+{
+    enum construct construct = directive->leaves[0];
+    if (construct == CONSTRUCT_NOINSTRUMENT || construct == CONSTRUCT_INSTRUMENT) {
+        scanner->muted = construct == CONSTRUCT_NOINSTRUMENT;
+    } else if (!directive->is_end && directive_association(directive) != ASSOCIATION_DECLARATIVE) {
+        return false;
+    }
+    add_site(scanner, directive)->is_attribute = false;
+    return true;
+}
+
+void read_next(struct scanner *scanner)
+{
+    g_autoptr(GPtrArray) directives = NULL;
+    for (unsigned passed = 0;; passed = scanner->token.passed) {
+        scanner->token = lexer_next(&scanner->lexer);
+        scanner->token.passed |= passed;
+        if (!token_holds_directives(scanner->token)) {
+            return;
+        }
+        directives = directives ? directives : g_ptr_array_new();
+        read_directives(scanner->unit, scanner->token, directives);
+        while (directives->len) {
+            struct directive *directive = g_ptr_array_steal_index(directives, directives->len - 1);
+            if (!absorb_directive(scanner, directive)) {
+                g_ptr_array_add(scanner->pending, directive);
+            }
+        }
+        if (scanner->pending->len) {
+            return;
+        }
+    }
+}
+
+/* A conditional is harmless only inside braces, and only if its branches open equally many. */
+static void check_conditionals(struct scanner *scanner)
+{
+    unsigned passed = scanner->token.passed;
+    bool unequal = (passed & PASSED_ELSE) && !(passed & PASSED_IF) && scanner->braces != scanner->braces_at_if;
+    scanner->braces_at_if = passed & PASSED_IF ? scanner->braces : scanner->braces_at_if;
+    for (struct site *site = scanner->open; site; site = unequal ? site->parent : NULL) {
+        if (unequal || scanner->braces == scanner->braces_at_open) {
+            site->fault = "its statement depends on conditional compilation; preprocess the file first";
+        }
+    }
+}
+
+static bool may_declare_storage(const struct scanner *scanner)
+{
+    static const char *const before_scalars[] = {"int",    "long",   "short",    "char",  "unsigned", "signed", "float",
+                                                 "double", "size_t", "register", "const", "else",     NULL};
+    struct token token = scanner->token;
+    if (token.kind != TOKEN_WORD) {
+        return token.kind == '[' || (token.kind == '{' && scanner->braces > scanner->braces_at_open);
+    }
+    return scanner->unit->options->language == LANGUAGE_CXX || at_word(scanner, "__builtin_alloca") ||
+           at_word(scanner, "alloca") ||
+           (scanner->previous.kind == TOKEN_WORD && !token_is_one_of(scanner->unit, scanner->previous, before_scalars));
+}
+
+static void count_token(struct scanner *scanner)
+{
+    struct tally *tally = &scanner->tally;
+    int kind = scanner->token.kind;
+    scanner->open->has_words = scanner->open->has_words || kind == TOKEN_WORD;
+    tally->calls += kind == '(' && token_may_name_function(scanner->unit, scanner->previous);
+    tally->addresses += kind == '&';
+    tally->lambdas += scanner->previous.kind == ']' && (kind == '(' || kind == '{' || kind == '<');
+    scanner->open->may_own_storage = scanner->open->may_own_storage || may_declare_storage(scanner);
+}
+
+void advance(struct scanner *scanner)
+{
+    if (scanner->token.kind == TOKEN_END) {
+        return;
+    }
+    if (scanner->token.passed) {
+        check_conditionals(scanner);
+    }
+    if (scanner->open) {
+        count_token(scanner);
+    }
+    scanner->braces += (scanner->token.kind == '{') - (scanner->token.kind == '}');
+    scanner->needs_statement = scanner->token.kind == ')' || at_word(scanner, "else") || at_word(scanner, "do");
+    scanner->before_previous = scanner->previous;
+    scanner->previous = scanner->token;
+    read_next(scanner);
+}
