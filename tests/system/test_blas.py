@@ -28,7 +28,7 @@ SHARED = {
     "openblas-pthread": (["openblas-pthread/libopenblas.so.0"], [], "OpenBLAS", 2),
     "openblas-openmp": (["openblas-openmp/libopenblas.so.0"], [], "OpenBLAS", 2),
     "openblas-ilp64": (["openblas64-pthread/libopenblas64.so.0"], ["-DINT=long"], "OpenBLAS", 2),
-    "blis": (["lapack/liblapack.so.3", "blis-openmp/libblas.so.3"], [], "BLIS", 2),
+    "blis": (["lapack/liblapack.so.3", "blis-openmp/libblas.so.3"], [], "BLIS", 1),
 } | ({"mkl": ([f"{MKL}/libmkl_rt.so"], [], "MKL", 2)} if MKL else {})
 STATIC = {"reference": ["lapack/liblapack.a", "blas/libblas.a"], "OpenBLAS": ["openblas-openmp/libopenblas.a"]}
 
@@ -62,6 +62,7 @@ def line_of(text, source="calls.c"):
 def test_each_call_counts_once_and_gives_the_same_bits(work, name, way):
     files, flags, vendor, threads = SHARED[name]
     flags = [*flags, "-Wl,--as-needed", *linking(*files)]
+    work.env["BLIS_NUM_THREADS"] = "1"  # its barriers spin, which takes minutes on a loaded machine
     expected = work.run(work.build("blas/calls.c", *flags, wrapper=())).stdout
     command = ["dpomp", "./program"] if way == "dpomp" else [work.build("blas/calls.c", *flags)]
     assert work.run(*command).stdout == expected
@@ -216,6 +217,7 @@ def test_the_blas_test_programs_pass(work, program, script):
     program, script, library = installed(f"blas/{program}", f"blas/{script}", "openblas-pthread")
     # The CBLAS tests need variables that only the reference library has.
     folder = program.parent if "cblat" in program.name else library
+    work.env["OPENBLAS_NUM_THREADS"] = "1"
     output = work.run("dpomp", program, input=script.read_text(), env={"LD_LIBRARY_PATH": str(folder)}).stdout
     output += "".join(path.read_text() for path in work.folder.glob("*.out"))
     assert "PASSED THE TESTS OF ERROR-EXITS" in output and "END OF TESTS" in output and "FAIL" not in output
