@@ -27,8 +27,9 @@ static void *runtime_function(const void *runtime, const char *name)
 
 static void find_questions(struct site *site)
 {
-    site->real = runtime_function(site->address, "omp_get_thread_num");
-    site->data = runtime_function(site->address, "omp_get_num_threads");
+    construct_prepare(site);
+    site->data = runtime_function(site->real, "omp_get_num_threads");
+    site->real = runtime_function(site->real, "omp_get_thread_num");
 }
 
 ALWAYS_INLINE struct frame *join_team(const struct team *team)
@@ -56,9 +57,9 @@ static void run_member(void *argument)
 
 ALWAYS_INLINE struct frame *fork_team(struct team *team, struct site *site, unsigned threads, const void *caller)
 {
-    static const struct construct_type questions = {{.prepare = find_questions}, NULL};
+    static const struct construct_type questions = {{.symbol = "GOMP_barrier", .prepare = find_questions}, NULL};
     team->site = caller_is_instrumented(caller) ? NULL : site;
-    team->questions = construct_at(site->real, &questions);
+    team->questions = construct_at(site->first_address, &questions);
     struct frame *fork = frame_fork(team->site, threads ? (int32_t)threads : -1);
     fork->outer_number = this_thread.number;
     team->token = fork->value;

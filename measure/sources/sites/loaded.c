@@ -85,7 +85,7 @@ static void read_build(const struct loaded_object *object, char build[BUILD_ID_S
 /* The kernel's name for a file is right even after chdir, which the loader's is not. The caller frees it. */
 static char *mapped_path(uintptr_t address)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
+    FILE *maps = fopen("/proc/self/maps", "rce");
     char *line = NULL, *path = NULL;
     size_t capacity = 0;
     while (maps && !path && getline(&line, &capacity, maps) > 0) {
