@@ -19,6 +19,7 @@ pomp_guest(pomp-null)
 
 add_library(pomp-null-static STATIC null.c ${POMP_BINDING_SOURCES} $<TARGET_OBJECTS:pomp_common>)
 set_target_properties(pomp-null-static PROPERTIES OUTPUT_NAME pomp-null)
+pomp_guest(pomp-null-static)
 install(TARGETS pomp-null-static ARCHIVE DESTINATION lib)
 
 configure_file(pomp.h ${PROJECT_BINARY_DIR}/include/pomp.h COPYONLY)

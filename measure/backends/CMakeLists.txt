@@ -37,6 +37,7 @@ pomp_guest(pomp)
 add_library(pomp-static STATIC ${loaders} $<TARGET_OBJECTS:pomp_dispatcher> ${runtime_objects})
 target_compile_definitions(pomp-static PRIVATE POMP_STATIC)
 set_target_properties(pomp-static PROPERTIES OUTPUT_NAME pomp)
+pomp_guest(pomp-static)
 install(TARGETS pomp-static ARCHIVE DESTINATION lib)
 
 # libpomp-NAME.a: one back end with no dispatcher, whose events GCC can inline at link time.
