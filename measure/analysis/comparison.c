@@ -127,7 +127,8 @@ static void compare_blas(const struct model *before, struct model *after, struct
             if (g_strcmp0(table_value(old, i, "routine").text, routine.text) == 0) {
                 table_add_row(after, comparison->blas,
                               (union value[]){routine, table_value(old, i, "gflops"), table_value(new, k, "gflops"),
-                                              table_value(old, i, "vendor"), table_value(new, k, "vendor")});
+                                              table_value(old, i, "library_name"),
+                                              table_value(new, k, "library_name")});
             }
         }
     }

@@ -255,4 +255,4 @@ if platform.machine() == "x86_64":
         assert best["library"].endswith("/lib/glibc-hwcaps/x86-64-v3/libkernel.so")
         assert baseline["library"].endswith("/lib/libkernel.so")
         assert "x86-64-v3/libkernel.so" in output
-        assert "GFLOP/s" in work.run("pomp", "diff", runs / "baseline", runs / "best").stdout
+        assert re.search(r"dgemm +[\d.]+ +[\d.]+ +lib/libkernel.so +x86-64-v3/libkernel.so", output)

@@ -172,11 +172,22 @@ static char *name_libraries(const GPtrArray *totals)
     return g_string_free(text, !text->len);
 }
 
+/* Its make, or else its file with the folder, which tells two builds apart. */
+static const char *short_name(const struct blas_server *server)
+{
+    const char *file = strrchr(server->library, '/');
+    const char *folder = file ? g_strrstr_len(server->library, file - server->library, "/") : NULL;
+    return *server->vendor ? server->vendor : folder ? folder + 1 : server->library;
+}
+
 static void add_routines(struct model *model, const GPtrArray *entries)
 {
-    static const struct column columns[] = {{"routine", "Routine", COLUMN_TEXT},    SUM_COLUMNS,
-                                            {NULL, "Library", COLUMN_TEXT},         {NULL, "Threads", COLUMN_TEXT},
-                                            {"vendor", NULL, COLUMN_TEXT},          {"library", NULL, COLUMN_TEXT},
+    static const struct column columns[] = {{"routine", "Routine", COLUMN_TEXT},
+                                            SUM_COLUMNS,
+                                            {"library_name", "Library", COLUMN_TEXT},
+                                            {NULL, "Threads", COLUMN_TEXT},
+                                            {"vendor", NULL, COLUMN_TEXT},
+                                            {"library", NULL, COLUMN_TEXT},
                                             {"library_threads", NULL, COLUMN_COUNT}};
     g_autoptr(GPtrArray) totals = routine_totals(entries);
     g_autofree char *note = name_libraries(totals);
@@ -189,11 +200,10 @@ static void add_routines(struct model *model, const GPtrArray *entries)
     for (guint i = 0; i < totals->len; i++) {
         const struct routine_total *total = totals->pdata[i];
         const struct blas_server *server = &total->site->server;
-        g_autofree char *file = g_path_get_basename(server->library);
         table_add_row(model, table,
                       (union value[]){{.text = total->site->region->name},
                                       SUM_VALUES(&total->sums),
-                                      {.text = *server->vendor || !*server->library ? server->vendor : file},
+                                      {.text = short_name(server)},
                                       {.text = server->threads ? say_count(server->threads).text : "unknown"},
                                       {.text = server->vendor},
                                       {.text = server->library},
