@@ -1,6 +1,6 @@
 /* A toy solver with three phases in each step, two of which waste time. docs/guide.md finds and fixes the worse one.
  *
- *     pomp-cc -O2 -fopenmp solver.c -o solver -lopenblas -lm && ./solver && pomp report
+ *     pomp-cc -O2 -g -fopenmp solver.c -o solver -lopenblas -lm && ./solver && pomp report
  */
 #include <math.h>
 #include <omp.h>

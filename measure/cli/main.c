@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <malloc.h>
 
 static const struct command *const commands[] = {&report_command, &diff_command, &scale_command, &top_command};
 
@@ -90,6 +91,9 @@ int main(int argc, char **argv)
 {
     /* Only the character set: numbers are written the same way everywhere. */
     setlocale(LC_CTYPE, "");
+    /* Reuses the memory of one profile for the next, where the default would fault it in again for each. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         return complain("cannot write to standard output: %s", g_strerror(errno));

@@ -16,7 +16,7 @@ struct crowding {
 /* Over the parallel regions that had more threads than CPUs. */
 struct crowd {
     const struct path *longest;
-    double span_s, threads;
+    double span_s, wait_s, threads;
 };
 
 static void read_crowding(void *state, struct model *model, const struct loaded_process *process)
@@ -43,6 +43,7 @@ static struct crowd crowd_of(const struct model *model, double cpus)
             crowd.longest = crowd.longest && crowd.longest->teams.span_s >= path->teams.span_s ? crowd.longest : path;
             counted[i] = true;
         }
+        crowd.wait_s += counted[i] ? path_wall_s(model, path, path->totals.wait_s + path->totals.fork_s) : 0;
     }
     return crowd;
 }
@@ -58,27 +59,26 @@ static uint32_t ranks_on(const struct model *model, const char *host)
     return MAX(g_hash_table_size(ranks), 1);
 }
 
-/* Leaves findings about waiting in teams a share of their gain, and returns the rest. */
-static double take_from_waiting(struct model *model, double share_left)
+/* Leaves findings about waiting in teams a share of their gain. */
+static void discount_waiting(struct model *model, double share_left)
 {
     static const char *const problems[] = {"imbalance", "contention", "granularity", NULL};
-    double taken_s = 0;
     for (guint i = 0; i < model->findings->len; i++) {
         struct finding *finding = model->findings->pdata[i];
         const struct region *region = finding->region;
-        if (region && region->paths && region->paths->team && g_strv_contains(problems, finding->problem)) {
-            taken_s += finding->gain_s * (1 - share_left);
+        bool is_in_team = region && region->paths && region->paths->team;
+        if (is_in_team && (g_strv_contains(problems, finding->problem) ||
+                           (region->kind != KIND_PARALLEL && strcmp(finding->problem, "serial") == 0))) {
             finding->gain_s *= share_left;
             finding->estimated = true;
         }
     }
-    return taken_s;
 }
 
 static void add_confinement(struct model *model, const struct crowd *crowd, double allowed, double available)
 {
     double share_left = allowed / MIN(crowd->threads, available);
-    take_from_waiting(model, share_left * allowed / crowd->threads);
+    discount_waiting(model, share_left * allowed / crowd->threads);
     struct words title =
         allowed == 1 ? say("Threads confined to one CPU") : say("Threads confined to %.0f CPUs", allowed);
     struct words evidence =
@@ -97,7 +97,8 @@ static void add_confinement(struct model *model, const struct crowd *crowd, doub
 
 static void add_excess(struct model *model, const struct crowd *crowd, double cpus, bool has_quota)
 {
-    double gain_s = take_from_waiting(model, cpus / crowd->threads);
+    double gain_s = crowd->wait_s * (1 - cpus / crowd->threads);
+    discount_waiting(model, cpus / crowd->threads);
     struct words evidence =
         say("%.0f threads shared %.3g %s%s, so they also waited for their turn on one, and other "
             "figures are inflated.",

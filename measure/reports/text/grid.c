@@ -85,6 +85,12 @@ static char *cut_to(const struct screen *screen, const char *text, unsigned widt
     }
 }
 
+static bool ends_in_line(const char *text)
+{
+    const char *colon = strrchr(text, ':');
+    return colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")];
+}
+
 static void print_row(const struct screen *screen, const struct grid *grid, const struct grid_cell *row,
                       const unsigned *widths)
 {
@@ -93,7 +99,8 @@ static void print_row(const struct screen *screen, const struct grid *grid, cons
         if (!widths[i]) {
             continue;
         }
-        g_autofree char *text = cut_to(screen, row[i].text, widths[i], grid->columns[i] == 'p');
+        g_autofree char *text =
+            cut_to(screen, row[i].text, widths[i], grid->columns[i] == 'p' || ends_in_line(row[i].text));
         int padding = (int)(widths[i] - screen_width_of(text));
         bool to_right = grid->columns[i] == 'r';
         spaces += GAP + (to_right ? padding : 0);

@@ -121,16 +121,23 @@ void text_findings(const struct screen *screen, const struct model *model, guint
     guint count = model->findings->len;
     fputc('\n', screen->out);
     screen_paragraph(screen, STYLE_PLAIN, "", findings_healthy(model) ? STYLE_GOOD : STYLE_BOLD, verdict);
-    for (guint i = 0; i < MIN(count, most); i++) {
+    guint explained = 0;
+    bool after_paragraph = true;
+    for (guint i = 0; i < count; i++) {
         const struct finding *finding = model->findings->pdata[i];
-        fputs(i <= most_in_full ? "\n" : "", screen->out);
-        put_headline(screen, model, i + 1, finding);
-        if (i < most_in_full) {
+        bool in_full = i < most_in_full || (finding->always && explained < most);
+        if (in_full || i < most) {
+            fputs(in_full || after_paragraph ? "\n" : "", screen->out);
+            put_headline(screen, model, i + 1, finding);
+            after_paragraph = in_full;
+        }
+        if (in_full) {
+            explained++;
             screen_paragraph(screen, STYLE_PLAIN, "    ", STYLE_PLAIN, finding->evidence);
             screen_paragraph(screen, STYLE_GOOD, "    Fix: ", STYLE_PLAIN, finding->advice);
         }
     }
-    if (count > most_in_full) {
+    if (count > explained) {
         screen_paragraph(screen, STYLE_PLAIN, "    ", STYLE_DIM, say("pomp report --all explains all %u.", count).text);
     }
 }
