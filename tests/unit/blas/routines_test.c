@@ -80,13 +80,13 @@ TEST(lapacke_takes_its_arguments_by_value)
 
 TEST(arbitrary_words_neither_fit_nor_fault)
 {
-    static int readable = 7;
+    static const uint64_t readable = 7, letter = 'N';
     struct argument_plan plan = plan_of("dgemm_");
     uint64_t seed = 1;
     for (int round = 0; round < 500; round++) {
         uintptr_t words[WORDS];
         for (int i = 0; i < WORDS; i++) {
-            uintptr_t choices[] = {0, unit_random(&seed, 4096), (uintptr_t)&readable, (uintptr_t) "N", UINTPTR_MAX};
+            uintptr_t choices[] = {0, unit_random(&seed, 4096), (uintptr_t)&readable, (uintptr_t)&letter, UINTPTR_MAX};
             words[i] = choices[unit_random(&seed, 5)];
         }
         words[12] = unit_random(&seed, 4096);
