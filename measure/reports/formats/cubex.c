@@ -88,7 +88,7 @@ static void write_data(struct cube *cube, uint32_t metric)
 {
     const GArray *rows = cube->rows->pdata[metric];
     size_t row_size = cube->model->thread_count * sizeof(union cube_value);
-    g_autofree union cube_value *row = g_malloc(row_size);
+    union cube_value *row = g_malloc(row_size);
     g_autofree char *name = g_strdup_printf("%u.data", metric);
     begin_file(cube, name, strlen(DATA_MAGIC) + rows->len * row_size);
     add_bytes(cube, DATA_MAGIC, strlen(DATA_MAGIC));
@@ -100,6 +100,7 @@ static void write_data(struct cube *cube, uint32_t metric)
         }
         add_bytes(cube, row, row_size);
     }
+    g_free(row);
 }
 
 static void write_anchor(struct cube *cube)

@@ -52,7 +52,7 @@ static bool write_folded(struct model *model, FILE *out, GError **error)
 {
     (void)error;
     g_autoptr(GString) stack = g_string_new("");
-    g_autofree size_t *stack_lengths = g_new(size_t, model->path_count);
+    size_t *stack_lengths = g_new(size_t, model->path_count);
     for (const struct path *path = model->paths[0]; path; path = path_after(path)) {
         if (path->parent) {
             g_string_append_c(g_string_truncate(stack, stack_lengths[path->parent->index]), ';');
@@ -65,6 +65,7 @@ static bool write_folded(struct model *model, FILE *out, GError **error)
         path_metrics(model, path, seconds);
         write_lines(out, stack->str, seconds);
     }
+    g_free(stack_lengths);
     return true;
 }
 

@@ -18,8 +18,8 @@ void page_communication(struct json *json, const struct model *model)
         last_rank = MAX(last_rank, MAX(row[at[FROM]].count, row[at[TO]].count));
     }
     uint64_t ranks_per_cell = last_rank / LONGEST_SIDE + 1, side = last_rank / ranks_per_cell + 1;
-    g_autofree double *messages = g_new0(double, side *side);
-    g_autofree double *bytes = g_new0(double, side *side);
+    double *messages = g_new0(double, side *side);
+    double *bytes = g_new0(double, side *side);
     for (uint32_t i = 0; i < table->row_count; i++) {
         const union value *row = table_row(table, i);
         uint64_t cell = row[at[FROM]].count / ranks_per_cell * side + row[at[TO]].count / ranks_per_cell;
@@ -32,4 +32,6 @@ void page_communication(struct json *json, const struct model *model)
     page_block(json, "messages", messages, side * side * sizeof *messages);
     page_block(json, "bytes", bytes, side * side * sizeof *bytes);
     json_end_object(json);
+    g_free(messages);
+    g_free(bytes);
 }

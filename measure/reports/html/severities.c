@@ -154,9 +154,9 @@ static void close_leaf(struct json *json, const struct model *model, struct leaf
 
 void page_severities(struct json *json, const struct model *model)
 {
-    g_autofree uint32_t *location_of_thread = g_new(uint32_t, model->thread_count);
+    uint32_t *location_of_thread = g_new(uint32_t, model->thread_count);
     uint32_t metric_count = METRIC_COUNT + tally_count(model);
-    g_autofree struct leaf *leaves = g_new(struct leaf, metric_count);
+    struct leaf *leaves = g_new(struct leaf, metric_count);
     struct severities all = {.model = model, .leaves = leaves, .location_of_thread = location_of_thread};
     add_locations(&all, json);
     for (uint32_t metric = 0; metric < metric_count; metric++) {
@@ -172,4 +172,6 @@ void page_severities(struct json *json, const struct model *model)
         close_leaf(json, model, &all.leaves[i]);
     }
     json_end_list(json);
+    g_free(leaves);
+    g_free(location_of_thread);
 }

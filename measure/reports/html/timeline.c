@@ -109,9 +109,9 @@ static void write_pieces(struct json *json, const struct lane *lane)
 {
     /* Three shares in 255ths, then whether the piece is a summary. */
     typedef uint8_t piece_shares[LANE_STATES];
-    g_autofree double *ends = g_new(double, lane->count);
-    g_autofree uint32_t *regions = g_new(uint32_t, lane->count);
-    g_autofree piece_shares *shares = g_new(piece_shares, lane->count);
+    double *ends = g_new(double, lane->count);
+    uint32_t *regions = g_new(uint32_t, lane->count);
+    piece_shares *shares = g_new(piece_shares, lane->count);
     for (uint32_t i = 0; i < lane->count; i++) {
         const struct lane_piece *piece = &lane->pieces[i];
         ends[i] = piece->end_s;
@@ -125,6 +125,9 @@ static void write_pieces(struct json *json, const struct lane *lane)
     page_block(json, "ends", ends, lane->count * sizeof *ends);
     page_block(json, "regions", regions, lane->count * sizeof *regions);
     page_block(json, "shares", shares, lane->count * sizeof *shares);
+    g_free(ends);
+    g_free(regions);
+    g_free(shares);
 }
 
 static void close_lanes(struct json *json, const struct timeline *timeline, const struct trace_source *source)
@@ -152,7 +155,7 @@ void page_timeline(struct json *json, struct model *model)
     if (!walk) {
         return;
     }
-    g_autofree struct track *tracks = g_new0(struct track, walk->thread_count);
+    struct track *tracks = g_new0(struct track, walk->thread_count);
     struct timeline timeline = {.model = model, .walk = walk, .tracks = tracks};
     focus_on_worst_instances(&timeline);
     open_lanes(&timeline);
@@ -169,4 +172,5 @@ void page_timeline(struct json *json, struct model *model)
     json_number(json, "end_s", end_s);
     json_end_object(json);
     trace_walk_close(walk);
+    g_free(tracks);
 }

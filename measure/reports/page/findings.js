@@ -61,7 +61,13 @@ function findingCards() {
     const cards = summary.findings.map(findingCard);
     const rest = cards.splice(FINDINGS_AT_FIRST);
     const more = button(`Show ${plural(rest.length, "smaller finding")}`, () => more.replaceWith(...rest));
-    const healthy = summary.healthy && div("card verdict", html("b", { class: "good" }, "✓ Healthy"), summary.verdict);
+    const healthy =
+        summary.healthy &&
+        div(
+            "card verdict",
+            html("b", { class: "good" }, summary.thread_count > 1 ? "✓ Healthy" : "Nothing to fix"),
+            summary.verdict,
+        );
     return div("stack", healthy, ...cards, rest.length > 0 && more);
 }
 

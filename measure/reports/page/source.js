@@ -103,9 +103,11 @@ class SourceView {
     setColumns() {
         const { lines, sampled } = this.listing;
         const second = selection.metric || metricNumber("openmp");
+        const times = this.listing.totals(0);
         /** @type {(title: string, values: Map<number, number>, metric: number) => import("page/grid.js").Column} */
         const column = (title, values, metric) => {
-            const highest = largest([...values.values()]);
+            const isPartOfTime = metric > 0 && metrics[metric].isTime;
+            const highest = largest([...(isPartOfTime ? times : values).values()]);
             const value = (/** @type {number} */ item) => values.get(lines[item]) ?? 0;
             const show = (/** @type {number} */ item) =>
                 value(item) > 0 &&
@@ -117,7 +119,7 @@ class SourceView {
             return { title, width: "112px", key: value, show };
         };
         this.grid.options.columns = [
-            column("Time", this.listing.totals(0), 0),
+            column("Time", times, 0),
             column(metrics[second].title, this.listing.totals(second), second),
             ...(HOT_LINES.length > 0 ? [column("Sampled", sampled, 0)] : []),
             {
