@@ -4,6 +4,8 @@
 
 #include "pomp/pomp.h"
 
+#include <stdbool.h>
+
 /* clang-format off */
 #define POMP_ARGS_NONE
 #define POMP_ARGS_HANDLE     handle, ctc
@@ -45,11 +47,16 @@ POMP_API int POMP_Is_monitored(enum pomp_event event);
 /* Whether the back end reads neither a BLAS call's further scalars nor its `thread`, so that both may be left out. */
 POMP_API int POMP_Keeps_totals_only(void);
 
-/* Function_enter and Function_exit for trampolines, on x86-64. Each takes a handle in rdi, changes no register but
- * rax, rcx, rdx, rsi and rdi, and returns in al whether it has dealt with the event; if not, the ordinary event must be
- * raised. A back end that offers them makes no use of an event's `thread`. */
+/* Function events for trampolines, on x86-64. The first three take a handle in rdi, change no register but rax and rdi,
+ * and may decline, after which the ordinary event must be raised. A back end that offers them makes no use of an
+ * event's `thread`. */
 struct pomp_quick_calls {
+    /* Return in al whether they have dealt with the event. */
     void (*enter)(void), (*exit)(void);
+    /* Both events at once, before a call in which no other event comes. Returns 0, or the address of a word. If that
+     * has changed when the call ends, it may have been long: then `reopen` it and, if that is true, raise its exit. */
+    void (*visit)(void);
+    bool (*reopen)(POMP_handle_t handle);
 };
 
 /* NULL unless the chosen back end has them. */

@@ -16,8 +16,7 @@ list(JOIN addresses ", " addresses)
 configure_file(registry.c.in registry.c @ONLY)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(quick_calls.c PROPERTIES COMPILE_OPTIONS
-    "-mgeneral-regs-only;$<$<C_COMPILER_ID:GNU>:-ffixed-r8;-ffixed-r9;-ffixed-r10;-ffixed-r11>")
+  set_source_files_properties(quick_calls.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 endif()
 
 # What uses dlopen is built apart for static programs.

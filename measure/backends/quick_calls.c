@@ -6,30 +6,29 @@
 
 #ifdef __x86_64__
 
-/* GCC is told on its command line which registers to leave alone; Clang can only be told to keep all. */
-#ifdef __clang__
 #define KEEPS_REGISTERS __attribute__((no_caller_saved_registers, no_sanitize("address", "thread", "undefined")))
-#else
-#define KEEPS_REGISTERS __attribute__((no_sanitize("address", "thread", "undefined")))
-#endif
-
-KEEPS_REGISTERS static __attribute__((noinline)) bool enter_by_lookup(struct region *region, struct recent_call *recent)
-{
-    struct location *location = current_location;
-    struct node *node = find_known_node(location, region, KIND_FUNCTION);
-    if (node) {
-        *recent = (struct recent_call){region, location->top->node, node};
-    }
-    return node && open_known_thin(location, KIND_FUNCTION, region, node, 0);
-}
 
 /* Most functions are called from where they were called last, and that is quicker to check than the tree. */
+INLINE struct recent_call *recent_call_of(struct location *location, const struct region *region)
+{
+    return &location->recent_calls[(uintptr_t)region / 64 % RECENT_CALLS];
+}
+
+INLINE bool is_same_call(const struct recent_call *recent, const struct location *location, const struct region *region)
+{
+    return likely(recent->region == region) && likely(recent->caller == location->top->node);
+}
+
 KEEPS_REGISTERS static bool enter_quickly(struct region *region)
 {
     struct location *location = current_location;
-    struct recent_call *recent = &location->recent_calls[(uintptr_t)region / 64 % RECENT_CALLS];
-    if (unlikely(recent->region != region || recent->caller != location->top->node)) {
-        return enter_by_lookup(region, recent);
+    struct recent_call *recent = recent_call_of(location, region);
+    if (!is_same_call(recent, location, region)) {
+        struct node *node = find_known_node(location, region, KIND_FUNCTION);
+        if (!node) {
+            return false;
+        }
+        *recent = (struct recent_call){region, location->top->node, node};
     }
     return likely(can_open_visit(location)) && open_known_thin(location, KIND_FUNCTION, region, recent->node, 0);
 }
@@ -39,7 +38,38 @@ KEEPS_REGISTERS static bool exit_quickly(POMP_handle_t handle)
     return close_thin_quickly(handle);
 }
 
-const struct pomp_quick_calls profile_quick_calls = {(void (*)(void))enter_quickly, (void (*)(void))exit_quickly};
+/* Two thin events that are not due for a clock read leave nothing behind but their counts. */
+KEEPS_REGISTERS static const volatile uint64_t *visit_quickly(struct region *region)
+{
+    struct location *location = current_location;
+    const struct recent_call *recent = recent_call_of(location, region);
+    if (!is_same_call(recent, location, region) || unlikely(process_is_paused)) {
+        return NULL;
+    }
+    struct node *node = recent->node;
+    if (unlikely(!node->is_thin || node->until_review == 1 || location->thinning.countdown == 2 ||
+                 timing_thin_is_due(location))) {
+        return NULL;
+    }
+    node->until_review--;
+    node->stored.visits++;
+    location->thinning.countdown -= 2;
+    return location->thinning.tick_word;
+}
+
+static bool reopen(POMP_handle_t handle)
+{
+    struct location *location = current_location;
+    struct node *node = find_known_node(location, handle, KIND_FUNCTION);
+    if (node) {
+        push_frame(location, handle, node, FRAME_THIN | FRAME_PIECE);
+        location->stored.place = &node->stored.self;
+    }
+    return node != NULL;
+}
+
+const struct pomp_quick_calls profile_quick_calls = {(void (*)(void))enter_quickly, (void (*)(void))exit_quickly,
+                                                     (void (*)(void))visit_quickly, reopen};
 
 #else
 

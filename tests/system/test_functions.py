@@ -173,7 +173,8 @@ def test_list_edit_measure(work):
     assert {"main", "shapes::check(int)", "shapes::check(char const*, int*)", "shapes::guarded<int>(int)"} <= set(names)
     assert not [name for name in names if "_omp_fn" in name or name == "_start"]
     assert "matches no function" not in work.run("dpomp", "-f", "list", program).stderr
-    edited = "\ufeff# mine\r\n\r\n  SHAPES::check( char const *, int * )\t\r\nshapes::guarded # all\r\nOnce attempt\r\nsolve"
+    edited = "\ufeff# mine\r\n\r\n  SHAPES::check( char const *, int * )\t\r\n" \
+             "shapes::guarded # all\r\nOnce attempt\r\nsolve"
     assert "list:6: 'solve' matches no function" in with_list(work, edited, program).stderr
     assert function_visits(work.rows()) == {"shapes::check": 1, "shapes::guarded<int>": 30, "attempt": 1}
     assert "is there already" in work.run("dpomp", "-l", "list", program, status=1).stderr
@@ -219,7 +220,8 @@ def test_a_built_library_is_measured_each_time_it_is_loaded(work):
     assert function_visits(work.rows()) == {"inner": 6}
 
 
-@pytest.mark.parametrize("flags", [("-flto",), ("-static",), ("-ffunction-sections", "-Wl,--gc-sections")], ids=" ".join)
+@pytest.mark.parametrize("flags", [("-flto",), ("-static",), ("-ffunction-sections", "-Wl,--gc-sections")],
+                         ids=" ".join)
 def test_the_list_is_linked_in(work, flags):
     work.write("my list.txt", "fib*\r\nleaf\r\n")
     program = work.build(SOURCES / "registers.c", *flags, wrapper=("pomp-cc", "--pomp-functions=my list.txt"))
@@ -257,7 +259,8 @@ def test_fortran(work):
 
 def test_a_seeded_fuzz_run_of_lists_finds_nothing(work):
     require("clang-19")
-    assert "Done 20000 runs" in work.run(ROOT / "tests/fuzz/function_list", work.folder, "-seed=1", "-runs=20000").stderr
+    result = work.run(ROOT / "tests/fuzz/function_list", work.folder, "-seed=1", "-runs=20000")
+    assert "Done 20000 runs" in result.stderr
 
 
 def test_constructs_that_end_a_function_keep_their_lines(work, toolchain):
@@ -270,3 +273,11 @@ def test_constructs_that_end_a_function_keep_their_lines(work, toolchain):
     with_list(work, "*", program)
     assert {(row["file"], row["line"]) for row in select(work.rows(), kind="barrier")} == expected
     assert len(expected) == 2
+
+
+def test_one_long_call_among_millions_is_seen(work):
+    program = work.build(SOURCES / "rare.c", wrapper=("pomp-cc", "--pomp-functions"))
+    longest = float(work.run(program).stdout)
+    row, = select(work.rows(), name="count_down")
+    assert int(row["visits"]) == 2000000
+    assert float(row["time_s"]) > 0.9 * longest

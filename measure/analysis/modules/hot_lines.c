@@ -59,8 +59,8 @@ static guint slot_of(const struct hot_spot *spot)
 
 static GArray *order_rows(const struct model *model, const GArray *groups)
 {
-    g_autofree double *seconds = g_new0(double, model->region_count + 1);
-    g_autofree guint *seen = g_new0(guint, model->region_count + 1);
+    double *seconds = g_new0(double, model->region_count + 1);
+    guint *seen = g_new0(guint, model->region_count + 1);
     for (guint i = 0; i < groups->len; i++) {
         const struct hot_spot *spot = &g_array_index(groups, struct hot_spot, i);
         seconds[slot_of(spot)] += spot->seconds;
@@ -73,6 +73,8 @@ static GArray *order_rows(const struct model *model, const GArray *groups)
         struct row row = {spot, seconds[slot], slot, i, is_notable && spot->count >= FEWEST_SAMPLES};
         g_array_append_val(rows, row);
     }
+    g_free(seconds);
+    g_free(seen);
     g_array_sort(rows, by_importance);
     return rows;
 }

@@ -38,7 +38,8 @@ struct plan_patch {
     uint64_t address;
     uint64_t body; /* where the function goes on after its probe */
     uint32_t ctc;  /* offset in the text */
-    uint8_t action, live, length, reserved;
+    uint8_t action, live, length;
+    uint8_t is_leaf; /* it raises no event, and touches nothing on the stack but its own */
     uint8_t before[PLAN_PATCH_BYTES], after[PLAN_PATCH_BYTES];
 };
 

@@ -23,6 +23,7 @@ CHECK_OFFSET(probe, body, PROBE_BODY);
 CHECK_OFFSET(probe, handle, PROBE_HANDLE);
 CHECK_OFFSET(pomp_quick_calls, enter, QUICK_ENTER);
 CHECK_OFFSET(pomp_quick_calls, exit, QUICK_EXIT);
+CHECK_OFFSET(pomp_quick_calls, visit, QUICK_VISIT);
 _Static_assert(sizeof(struct probe) <= PLAN_PROBE_SIZE, "the planner lays out the probes");
 
 enum { LONGEST_TAIL_CHAIN = 16 };
@@ -35,7 +36,7 @@ static struct frame unstarted;
 struct frame calls_busy;
 _Thread_local struct frame *calls_top = &unstarted;
 
-struct pomp_quick_calls calls_quick = {trampoline_decline, trampoline_decline};
+struct pomp_quick_calls calls_quick = {trampoline_decline, trampoline_decline, trampoline_decline, NULL};
 
 static pthread_key_t thread_end_key;
 static bool has_thread_end_key, asks_for_thread;
@@ -225,5 +226,15 @@ void calls_return(struct frame *frame)
     }
     open = found ? close_chain(frame) : open;
     errno = saved_errno;
+    set_top(open);
+}
+
+void calls_return_late(const struct probe *probe)
+{
+    struct frame *open = calls_top;
+    set_top(&calls_busy);
+    if (open != &calls_busy && calls_quick.reopen(probe->handle)) {
+        POMP_Function_exit(probe->handle, 0);
+    }
     set_top(open);
 }

@@ -19,6 +19,7 @@
 #define PROBE_HANDLE 16
 #define QUICK_ENTER 0
 #define QUICK_EXIT 8
+#define QUICK_VISIT 16
 
 #ifndef __ASSEMBLER__
 
@@ -56,10 +57,14 @@ struct continuation {
 struct continuation calls_enter(struct probe *probe, const uintptr_t *slot, uintptr_t rbx);
 void calls_return(struct frame *frame);
 
+/* After a leaf that the back end has counted already, and that may have been long. */
+void calls_return_late(const struct probe *probe);
+
 /* Called once, before the first probe. */
 void calls_start(void);
 
-extern void (*const trampolines[LIVE_KINDS][WIDTH_KINDS])(void);
+/* The last index is 1 for a leaf. */
+extern void (*const trampolines[LIVE_KINDS][WIDTH_KINDS][2])(void);
 extern const char trampolines_start[], trampolines_end[], trampoline_relay[];
 
 /* Stands for the quick calls of a back end that has none. */

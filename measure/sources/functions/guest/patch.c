@@ -59,7 +59,7 @@ static bool fill_area(struct area area, const struct plan *plan)
     for (uint32_t i = 0; i < header->patch_count && plan->patches[i].action != ACTION_NONE; i++) {
         const struct plan_patch *patch = &plan->patches[i];
         *(struct probe *)(area.start + i * PLAN_PROBE_SIZE) = (struct probe){
-            .trampoline = trampolines[patch->live][width],
+            .trampoline = trampolines[patch->live][width][patch->is_leaf],
             .body = patch->body,
             .ctc = plan->text + patch->ctc,
             .action = patch->action,

@@ -145,24 +145,13 @@
     .endr
 .endm
 
-/* What the quick calls may change. After a function that keeps to the ABI, only its results matter,
- * for which LLVM also uses rcx. */
-.macro push_scratch live
-    push_all rax, rdx, rcx
-    .if \live
-    push_all rsi, rdi
-    .endif
-.endm
-
-.macro pop_scratch live
-    .if \live
-    pop_all rdi, rsi
-    .endif
-    pop_all rcx, rdx, rax
-.endm
-
-.macro find_top
+.macro push_scratch
+    push_all rax, rdi, rcx
     mov calls_top@gottpoff(%rip), %rcx
+.endm
+
+.macro pop_scratch
+    pop_all rcx, rdi, rax
 .endm
 
 .macro set_busy
@@ -173,17 +162,11 @@
 /* The common case of calls_enter: a call below the top one, with a frame at hand, that is no tail call. Goes on
  * with the frame in rbx; or gives up, at three labels that undo more and more. */
 .macro enter_quickly untouched, busy, framed
-    push_scratch 1
-    find_top
+    push_scratch
     mov %fs:(%rcx), %rdi
-    lea 48(%rsp), %rsi
-    cmp FRAME_SLOT(%rdi), %rsi
+    lea 32(%rsp), %rax
+    cmp FRAME_SLOT(%rdi), %rax
     jae \untouched
-    mov (%rsi), %rdx
-    lea trampolines_start(%rip), %rax
-    sub %rdx, %rax
-    cmp $trampolines_start - trampolines_end, %rax
-    ja \untouched
     set_busy
     mov FRAME_NEXT(%rdi), %rax
     test %rax, %rax
@@ -191,11 +174,16 @@
     mov %rbx, FRAME_RBX(%rax)
     mov %rax, %rbx
     rbx_is_in_frame
-    mov %rsi, FRAME_SLOT(%rbx)
-    mov %rdx, FRAME_RETURN_ADDRESS(%rbx)
+    lea 32(%rsp), %rax
+    mov %rax, FRAME_SLOT(%rbx)
+    mov 32(%rsp), %rax
+    mov %rax, FRAME_RETURN_ADDRESS(%rbx)
+    lea trampolines_start(%rip), %rdi
+    sub %rdi, %rax
+    cmp $trampolines_end - trampolines_start, %rax
+    jb \framed
     mov PROBE_HANDLE(%r11), %rdi
     call *calls_quick+QUICK_ENTER(%rip)
-    find_top
     test %al, %al
     jz \framed
     mov %r11, FRAME_PROBE(%rbx)
@@ -203,13 +191,12 @@
     mov %rax, FRAME_BODY(%rbx)
     movb $0, FRAME_IS_TAIL_CALL(%rbx)
     mov %rbx, %fs:(%rcx)
-    pop_scratch 1
+    pop_scratch
 .endm
 
 /* The common case of calls_return: the top call returns, for itself alone. */
-.macro return_quickly untouched, busy, live
-    push_scratch \live
-    find_top
+.macro return_quickly untouched, busy
+    push_scratch
     cmp %fs:(%rcx), %rbx
     jne \untouched
     cmpb $0, FRAME_IS_TAIL_CALL(%rbx)
@@ -218,14 +205,13 @@
     mov FRAME_PROBE(%rbx), %rdi
     mov PROBE_HANDLE(%rdi), %rdi
     call *calls_quick+QUICK_EXIT(%rip)
-    find_top
     test %al, %al
     jz \busy
     mov FRAME_CALLER(%rbx), %rax
     mov FRAME_RBX(%rbx), %rbx
     .cfi_restore %rbx
     mov %rax, %fs:(%rcx)
-    pop_scratch \live
+    pop_scratch
 .endm
 
 /* On entry r11 points to the probe, and its own value is on the stack. */
@@ -248,16 +234,13 @@
     .cfi_restore %rsp
     .cfi_offset %rip, -8
     rbx_is_in_frame
-    return_quickly 6f, 5f, (\return_count>4)
+    return_quickly 6f, 5f
     ret
 
     .cfi_adjust_cfa_offset 24
-    .if \return_count > 4
-    .cfi_adjust_cfa_offset 16
-    .endif
     rbx_is_in_frame
 5:  mov %rbx, %fs:(%rcx)
-6:  pop_scratch (\return_count>4)
+6:  pop_scratch
     push %r11
     .cfi_def_cfa_offset 16
     begin_frame
@@ -270,11 +253,11 @@
     end_frame
     ret
 
-    .cfi_def_cfa_offset 56
+    .cfi_def_cfa_offset 40
 2:  mov FRAME_CALLER(%rbx), %rdi
     mov FRAME_RBX(%rbx), %rbx
 3:  mov %rdi, %fs:(%rcx)
-4:  pop_scratch 1
+4:  pop_scratch
     begin_frame
     save \entry_count, \name, \size
     mov %r11, %rdi
@@ -298,18 +281,77 @@
     .size \label, . - \label
 .endm
 
+/* For a function that raises no event and cannot tell where its stack begins: it needs no frame, and is called in the
+ * ordinary way. On the stack meanwhile: its body, the watched word's value and address, the probe, rdi, rax and r11. */
+.macro leaf_trampoline label, name, size, entry_count, return_count
+    .p2align 6
+    .type \label\()_leaf, @function
+\label\()_leaf:
+    .cfi_startproc
+    .cfi_def_cfa_offset 16
+    endbr64
+    push_all rax, rdi
+    mov PROBE_HANDLE(%r11), %rdi
+    call *calls_quick+QUICK_VISIT(%rip)
+    test %rax, %rax
+    jz 2f
+    push_all r11, rax
+    push (%rax)
+    .cfi_adjust_cfa_offset 8
+    push PROBE_BODY(%r11)
+    .cfi_adjust_cfa_offset 8
+    mov 32(%rsp), %rdi
+    mov 40(%rsp), %rax
+    mov 48(%rsp), %r11
+    call *(%rsp)
+    mov %r11, 48(%rsp)
+    mov 16(%rsp), %r11
+    mov (%r11), %r11
+    cmp 8(%rsp), %r11
+    mov 24(%rsp), %r11
+    lea 48(%rsp), %rsp
+    .cfi_def_cfa_offset 16
+    jne 1f
+    pop_all r11
+    ret
+
+    .cfi_def_cfa_offset 16
+1:  begin_frame
+    save \return_count, \name, \size
+    mov %r11, %rdi
+    call calls_return_late
+    restore \return_count, \name, \size
+    end_frame
+    ret
+
+    .cfi_def_cfa_offset 32
+2:  pop_all rdi, rax
+    jmp \label
+    .cfi_endproc
+    .size \label\()_leaf, . - \label\()_leaf
+.endm
+
+/* The ABI returns values in two vector registers; LLVM, between its own functions, in four. */
+.macro for_each_set define
+    \define pomp_call_xmm, xmm, 16, 8, 4
+    \define pomp_call_ymm, ymm, 32, 8, 4
+    \define pomp_call_zmm, zmm, 64, 8, 4
+    \define pomp_call_all_xmm, xmm, 16, 16, 16
+    \define pomp_call_all_ymm, ymm, 32, 16, 16
+    \define pomp_call_all_zmm, zmm, 64, 32, 32
+.endm
+
+.macro list_trampoline label, unused:vararg
+    .quad \label, \label\()_leaf
+.endm
+
     .text
     .globl trampolines_start, trampolines_end, trampolines, trampoline_bypass, trampoline_decline, trampoline_relay
     .hidden trampolines_start, trampolines_end, trampolines, trampoline_bypass, trampoline_decline, trampoline_relay
 trampolines_start:
-    /* The ABI returns values in two vector registers; LLVM, between its own functions, in four. */
-    trampoline pomp_call_xmm, xmm, 16, 8, 4
-    trampoline pomp_call_ymm, ymm, 32, 8, 4
-    trampoline pomp_call_zmm, zmm, 64, 8, 4
-    trampoline pomp_call_all_xmm, xmm, 16, 16, 16
-    trampoline pomp_call_all_ymm, ymm, 32, 16, 16
-    trampoline pomp_call_all_zmm, zmm, 64, 32, 32
+    for_each_set trampoline
 trampolines_end:
+    for_each_set leaf_trampoline
 
 /* Never runs: unwinders pass through it between a trampoline and the real caller. libgcc tells frames apart by their
  * CFA, so it needs three different ones; libunwind takes the CFA for the stack pointer, so it needs the true one here.
@@ -352,7 +394,6 @@ trampoline_decline:
     .section .data.rel.ro, "aw"
     .p2align 3
 trampolines:
-    .quad pomp_call_xmm, pomp_call_ymm, pomp_call_zmm
-    .quad pomp_call_all_xmm, pomp_call_all_ymm, pomp_call_all_zmm
+    for_each_set list_trampoline
 
     .section .note.GNU-stack, "", @progbits

@@ -208,7 +208,7 @@ static void read_code(struct binary *binary)
 struct binary *binary_open(const char *path, GError **error)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
-    g_autoptr(binary_t) binary = g_new0(struct binary, 1);
+    struct binary *binary = g_new0(struct binary, 1);
     binary->pieces = g_array_new(FALSE, FALSE, sizeof(struct piece));
     g_array_set_clear_func(binary->pieces, clear_piece);
     binary->imports = g_hash_table_new(NULL, NULL);
@@ -222,16 +222,18 @@ struct binary *binary_open(const char *path, GError **error)
     if (!binary->elf || !gelf_getehdr(binary->elf, &header)) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "cannot read the functions of %s: %s", path,
                     dwfl_errmsg(-1));
+        binary_free(binary);
         return NULL;
     }
     if (header.e_machine != EM_X86_64 || header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_type == ET_REL) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is not a program or library for x86-64", path);
+        binary_free(binary);
         return NULL;
     }
     dwfl_report_end(binary->session, NULL, NULL);
     read_sections(binary);
     read_code(binary);
-    return g_steal_pointer(&binary);
+    return binary;
 }
 
 void binary_free(struct binary *binary)

@@ -28,8 +28,6 @@ struct binary {
 
 struct binary *binary_open(const char *path, GError **error);
 void binary_free(struct binary *binary);
-typedef struct binary binary_t;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(binary_t, binary_free)
 
 /* The bytes from an address to the end of its section, or NULL. */
 const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_t *size);

@@ -213,6 +213,7 @@ const char *detour_function(struct detour *detour, const struct survey *survey, 
     /* A compiler that writes markers assumes nothing of a callee beyond the ABI. */
     bool is_by_abi = facts->marker || (facts->clobbers_all && !facts->uses_last_vector);
     detour->patch.live = is_by_abi ? LIVE_BY_ABI : LIVE_ALL;
+    detour->patch.is_leaf = !facts->may_raise_events && !facts->may_reach_arguments;
     return reason;
 }
 

@@ -78,6 +78,8 @@ static void see_branch(struct walk *walk, const struct instruction *branch)
         g_array_append_val(walk->survey->landings, branch->address);
     }
     walk->facts->passes_return_address |= *callee && is_jump && symbol_is(callee, SYMBOL_ASKS_CALLER);
+    bool stays = is_jump && target - walk->piece->start < walk->piece->size;
+    walk->facts->may_raise_events |= !stays && !(is_imported && symbol_is(callee, SYMBOL_SILENT));
     walk->facts->has_indirect_branch |= !target && !is_imported;
     if (is_imported) {
         walk->facts->clobbers_all = true;
@@ -104,16 +106,40 @@ static void see_register(struct walk *walk, ZydisRegister name)
     walk->uses_rbx |= ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) == ZYDIS_REGISTER_RBX;
 }
 
+static struct frame_rule rule_at(struct walk *walk, uint64_t address)
+{
+    if (address >= walk->rule.end) {
+        walk->rule = binary_frame_rule(walk->survey->binary, address);
+    }
+    return walk->rule;
+}
+
 static bool is_return_address(struct walk *walk, uint64_t address, ZydisRegister base, int64_t offset)
 {
     if (offset < 0 || (base != ZYDIS_REGISTER_RSP && base != ZYDIS_REGISTER_RBP)) {
         return false;
     }
-    if (address >= walk->rule.end) {
-        walk->rule = binary_frame_rule(walk->survey->binary, address);
+    struct frame_rule rule = rule_at(walk, address);
+    return rule.base == (base == ZYDIS_REGISTER_RSP ? FRAME_RSP : FRAME_RBP) &&
+           rule.offset - RETURN_ADDRESS_SIZE == offset;
+}
+
+/* Anything but a plain access below the return address counts, and so does every copy of the stack pointer. */
+static bool may_reach_arguments(struct walk *walk, const struct instruction *instruction, int position)
+{
+    const ZydisDecodedOperand *operand = &instruction->operands[position];
+    ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == ZYDIS_REGISTER_RSP) {
+        return position != 0 || (mnemonic != ZYDIS_MNEMONIC_ADD && mnemonic != ZYDIS_MNEMONIC_SUB);
     }
-    return walk->rule.base == (base == ZYDIS_REGISTER_RSP ? FRAME_RSP : FRAME_RBP) &&
-           walk->rule.offset - RETURN_ADDRESS_SIZE == offset;
+    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.base != ZYDIS_REGISTER_RSP) {
+        return false;
+    }
+    if (mnemonic == ZYDIS_MNEMONIC_LEA || operand->mem.index != ZYDIS_REGISTER_NONE) {
+        return true;
+    }
+    struct frame_rule rule = rule_at(walk, instruction->address);
+    return rule.base != FRAME_RSP || operand->mem.disp.value + operand->size / 8 > rule.offset - RETURN_ADDRESS_SIZE;
 }
 
 static void see_memory(struct walk *walk, const struct instruction *instruction, int position)
@@ -150,6 +176,8 @@ static void see_instruction(struct walk *walk, const struct instruction *instruc
         return;
     }
     for (int i = 0; i < instruction->decoded.operand_count_visible; i++) {
+        walk->facts->may_reach_arguments =
+            walk->facts->may_reach_arguments || may_reach_arguments(walk, instruction, i);
         if (instruction->operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER) {
             see_register(walk, instruction->operands[i].reg.value);
         } else if (instruction->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY) {
@@ -255,7 +283,7 @@ struct survey *survey_new(const struct binary *binary)
     survey->facts = g_new0(struct piece_facts, count);
     survey->landings = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     survey->is_go = binary_section(binary, ".gopclntab", &size) != NULL;
-    g_autofree GArray **callers = g_new0(GArray *, count);
+    GArray **callers = g_new0(GArray *, count);
     g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (guint i = 0; i < count; i++) {
         struct walk walk = {.survey = survey,
@@ -272,8 +300,11 @@ struct survey *survey_new(const struct binary *binary)
     suspect_indirect_branches(survey, callers);
     spread_to_callers(survey, callers);
     for (guint i = 0; i < count; i++) {
-        g_clear_pointer(&callers[i], g_array_unref);
+        if (callers[i]) {
+            g_array_unref(callers[i]);
+        }
     }
+    g_free(callers);
     return survey;
 }
 

@@ -13,6 +13,8 @@ struct piece_facts {
     uint16_t entered_at; /* bit n: something jumps or points to its byte n; for byte 0, something inside it */
     bool is_undecodable;
     bool has_indirect_branch;
+    bool may_raise_events;    /* it calls or jumps to code that is not known to be silent */
+    bool may_reach_arguments; /* on the stack */
     bool saves_rbx;
     bool takes_rbx; /* as an argument or a global variable, for itself or a callee, against the ABI */
     bool reads_return_address;

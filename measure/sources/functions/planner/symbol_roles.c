@@ -20,6 +20,9 @@ static const char *const *const patterns[] = {
     [SYMBOL_ASKS_CALLER] = PATTERNS(
         "dlopen", "dlmopen", "dlsym", "dlvsym", "dl_iterate_phdr", "vfork", "getcontext", "*setjmp"),
     [SYMBOL_LANDING] = PATTERNS("setjmp", "_setjmp", "__sigsetjmp", "__cxa_begin_catch"),
+    [SYMBOL_SILENT] = PATTERNS(
+        "__assert_fail", "__stack_chk_fail", "abort", "memcpy", "memmove", "memset", "memcmp", "strlen", "strcmp",
+        "sqrt", "exp", "log", "pow", "sin", "cos", "sincos", "sqrtf", "expf", "logf", "powf", "sinf", "cosf"),
     [SYMBOL_MARKER] = PATTERNS("__fentry__"),
 };
 /* clang-format on */

@@ -9,6 +9,7 @@ enum symbol_role {
     SYMBOL_NEEDED_BY_US, /* it replaces a part of the C library that back ends call */
     SYMBOL_ASKS_CALLER,  /* what it does depends on its return address */
     SYMBOL_LANDING,      /* its call is the first to return after a longjmp or an exception */
+    SYMBOL_SILENT,       /* it raises no event before it returns, and takes no argument on the stack */
     SYMBOL_MARKER,       /* --pomp-functions has each function call it first */
 };
 
