@@ -104,7 +104,8 @@ struct words say_what(const struct region *region)
     if (!*region->name) {
         return say("%s", pomp_kind_name(kind));
     }
-    bool name_says_it = kind == KIND_FUNCTION || kind == KIND_USER || kind == KIND_BLAS || kind == KIND_MPI;
+    bool name_says_it =
+        kind == KIND_FUNCTION || kind == KIND_USER || kind == KIND_BLAS || kind == KIND_MPI || kind == KIND_LOCK;
     return name_says_it ? say("%s", region->name) : say("%s %s", pomp_kind_name(kind), region->name);
 }
 

@@ -170,7 +170,7 @@ static void add_plot_row(const struct screen *screen, struct grid *grid, const s
 
 static void print_plot(const struct screen *screen, const struct table *sizes)
 {
-    enum { TEXT_WIDTH = 52, NARROWEST_PLOT = 16 };
+    enum { TEXT_WIDTH = 57, NARROWEST_PLOT = 16 };
     double largest = 1;
     for (uint32_t row = 0; row < sizes->row_count; row++) {
         double speedup = table_value(sizes, row, "speedup").number;

@@ -45,12 +45,12 @@ static void print_recent_split(const struct screen *screen, const struct model *
     text_split(screen, seconds);
 }
 
-/* The places that enclose a position, innermost first. */
+/* The places that enclose a position, outermost first. */
 static char *describe_context(const struct path *path)
 {
     GString *text = g_string_new("");
     for (path = path ? path->parent : NULL; path && path->region; path = path->parent) {
-        g_string_append_printf(text, "%s%s", text->len ? " < " : "", say_region(path->region).text);
+        g_string_prepend(g_string_prepend(text, text->len ? " > " : ""), say_region(path->region).text);
     }
     return g_string_free(text, false);
 }

@@ -77,7 +77,7 @@ def test_top_and_report_show_where_a_hung_program_is(work):
     threads = [" ".join(line.split()) for line in view.splitlines()]
     assert "deadlocked" in view
     assert any(line.startswith("0 ") and "hang.c:20 waiting in barrier" in line for line in threads)
-    assert any(line.startswith("1 ") and "hang.c:18 waiting in lock" in line for line in threads)
+    assert any(line.startswith("1 ") and "hang.c:18 waiting in omp_set_lock" in line for line in threads)
 
     report = work.report()
     assert report["ending"] == "abnormal" and "did not end normally" in report["warnings"][0]

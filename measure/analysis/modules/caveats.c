@@ -117,7 +117,7 @@ static struct words say_who_ended(const struct model *model, enum stored_ending 
 static void warn_of_endings(struct model *model)
 {
     static const char *const sentences[] = {
-        [ENDED_ABNORMALLY] = "did not end normally (a signal, a crash, _exit or exec). All that it completed is here.",
+        [ENDED_ABNORMALLY] = "did not end normally (a signal, a crash, _exit or exec). Figures end at its last event.",
         [STILL_RUNNING] = "is still running. This is what it has done so far.",
         [ENDED_BY_SNAPSHOT] = "went on after this snapshot.",
     };

@@ -12,14 +12,24 @@ struct spread {
     double most_s, least_s, mean_s;
 };
 
+static void add_work(const struct model *model, const struct path *path, double *work_s)
+{
+    bool is_work = metric_of_self(path->region->kind) != metric_of_wait(path->region->kind);
+    for (const struct cell *cell = path->cells; cell < path->cells + path->cell_count; cell++) {
+        work_s[model->threads[cell->thread].number] += is_work ? cell->self_s : 0;
+    }
+    for (const struct path *child = path->first_child; child; child = child->next_sibling) {
+        add_work(model, child, work_s);
+    }
+}
+
 static struct spread spread_of(const struct model *model, const struct path *path)
 {
     g_autofree double *work_s = g_new0(double, model->thread_count);
     g_autofree uint32_t *ranks = g_new0(uint32_t, model->thread_count);
+    add_work(model, path, work_s);
     for (const struct cell *cell = path->cells; cell < path->cells + path->cell_count; cell++) {
-        uint32_t number = model->threads[cell->thread].number;
-        work_s[number] += MAX(0, cell->inclusive_s - cell->wait_s - cell->fork_s);
-        ranks[number]++;
+        ranks[model->threads[cell->thread].number]++;
     }
     struct spread spread = {.least_s = INFINITY};
     for (uint32_t i = 0; i < model->thread_count; i++) {
@@ -32,7 +42,7 @@ static struct spread spread_of(const struct model *model, const struct path *pat
             spread.least_s = seconds;
             spread.idlest = i;
         }
-        spread.mean_s += work_s[i] / MAX(path->cell_count, 1);
+        spread.mean_s += ranks[i] ? work_s[i] / path->cell_count : 0;
     }
     return spread;
 }
@@ -42,9 +52,11 @@ static bool rotates(const struct spread *spread, const struct loss *loss)
     return spread->most_s - spread->mean_s < loss->largest_s / 2;
 }
 
+/* Nothing for a single pass. */
 static struct words say_passes(const struct model *model, const struct path *path)
 {
-    return say_counted((uint64_t)llround(team_passes(model, path)), "pass");
+    uint64_t passes = (uint64_t)llround(team_passes(model, path));
+    return passes > 1 ? say(", over %s passes", say_count(passes).text) : (struct words){""};
 }
 
 static struct words say_barrier(const struct loss *loss)
@@ -128,8 +140,8 @@ void explain_unbalanced(struct model *model, const struct loss *loss)
     const struct region *region = loss->cause->region;
     struct words title = say("Unbalanced %s", pomp_kind_name(region->kind));
     g_autofree char *evidence =
-        g_strdup_printf("%s In %s, threads waited a mean of %s %s.", say_spread(model, loss).text,
-                        say_passes(model, loss->cause).text, say_seconds(loss->largest_s).text, say_barrier(loss).text);
+        g_strdup_printf("%s The average thread waited %s %s%s.", say_spread(model, loss).text,
+                        say_seconds(loss->largest_s).text, say_barrier(loss).text, say_passes(model, loss->cause).text);
     g_autofree char *advice = region->kind == KIND_LOOP ? loop_advice(model, loss)
                               : region->kind == KIND_SECTIONS
                                   ? sections_advice(loss->cause)
@@ -143,9 +155,9 @@ void explain_one_thread(struct model *model, const struct loss *loss)
     const struct path *block = loss->cause;
     const char *kind = pomp_kind_name(block->region->kind);
     struct words title = say("Long %s block", kind);
-    double alone_s = (block->totals.inclusive_s - block->totals.wait_s) / model->rank_count;
+    double alone_s = loss->in_cause->plain_s / model->rank_count;
     g_autofree char *evidence =
-        g_strdup_printf("One thread worked here for %s in %s, while the others waited %s.", say_seconds(alone_s).text,
+        g_strdup_printf("One thread worked here for %s%s, while the others waited %s.", say_seconds(alone_s).text,
                         say_passes(model, block).text, say_barrier(loss).text);
     g_autofree char *advice = g_strconcat(
         "Share its work out as a loop or as tasks. If it cannot be shared and the others do not need its result yet, ",
@@ -162,9 +174,9 @@ void explain_unequal(struct model *model, const struct loss *loss)
     struct words title = is_team ? say("Unequal work in a parallel region")
                                  : say("Unequal work before this %s", pomp_kind_name(place->region->kind));
     g_autofree char *evidence = g_strdup_printf(
-        "%s%sIn %s, threads waited a mean of %s %s, for code outside any %sloop or sections construct.",
-        is_team ? say_spread(model, loss).text : "", is_team ? " " : "", say_passes(model, place).text,
-        say_seconds(loss->largest_s).text, is_team ? "at its end" : "here", is_binary ? "visible " : "");
+        "%s%sThe average thread waited %s %s%s, for code outside any %sloop or sections construct.",
+        is_team ? say_spread(model, loss).text : "", is_team ? " " : "", say_seconds(loss->largest_s).text,
+        is_team ? "at its end" : "here", say_passes(model, place).text, is_binary ? "visible " : "");
     const char *advice =
         is_binary
             ? "If that code is a statically scheduled loop, which a binary does not show, try a dynamic schedule; "
@@ -202,9 +214,10 @@ void explain_tiny_stretch(struct model *model, const struct loss *loss)
     const struct totals *totals = &place->totals;
     double work_s = path_wall_s(model, place, MAX(0, totals->inclusive_s - totals->wait_s - totals->fork_s));
     struct words work = say(", for %s of work on each thread", say_seconds(work_s / passes).text);
-    g_autofree char *evidence = g_strdup_printf(
-        "Each of its %s costs %s %s%s.", say_passes(model, place).text, say_seconds(loss->largest_s / passes).text,
-        is_team ? "to fork and join" : "at the barrier", place->region->kind == KIND_BARRIER ? "" : work.text);
+    g_autofree char *evidence =
+        g_strdup_printf("Each of its %s passes costs %s %s%s.", say_count((uint64_t)llround(passes)).text,
+                        say_seconds(loss->largest_s / passes).text, is_team ? "to fork and join" : "at the barrier",
+                        place->region->kind == KIND_BARRIER ? "" : work.text);
     findings_add(model, &(struct finding){"granularity", place->region, loss->gain_s,
                                           is_team ? "Parallel region too small" : "Barrier too frequent", evidence,
                                           tiny_stretch_advice(place), false, false});

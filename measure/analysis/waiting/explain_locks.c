@@ -50,18 +50,20 @@ void explain_held(struct model *model, const struct loss *loss)
 {
     const struct region *holder = loss->cause->region, *waiter = loss->place->region;
     bool is_lock = holder->kind == KIND_LOCK;
-    g_autoptr(GString) evidence = g_string_new("");
-    g_string_printf(evidence, "Threads waited %s in all, in %s to %s, while it was held %s",
-                    say_seconds(waiter->totals.wait_s).text, say_counted(waiter->totals.visits, "visit").text,
-                    holder == waiter ? "it" : say("the %s", say_region(waiter).text).text,
-                    holder == waiter ? "by another thread at this line" : "from this line");
-    if (!is_lock && mean_hold_s(holder) > 0) {
-        g_string_append_printf(evidence, ", for %s a time", say_seconds(mean_hold_s(holder)).text);
-    }
-    g_string_append(evidence, ".");
+    struct words waited = say("Threads waited %s in all, over %s", say_seconds(waiter->totals.wait_s).text,
+                              say_counted(waiter->totals.visits, "visit").text);
+    struct words hold =
+        is_lock ? (struct words){""} : say(" A visit here holds it for %s.", say_seconds(mean_hold_s(holder)).text);
+    g_autofree char *evidence =
+        holder->kind == KIND_ORDERED
+            ? g_strdup_printf("%s, for earlier iterations to pass it.%s", waited.text, hold.text)
+        : holder == waiter
+            ? g_strdup_printf("%s, while another thread held it at this same line.%s", waited.text, hold.text)
+            : g_strdup_printf("%s to the %s, while it was held from this line.%s", waited.text, say_region(waiter).text,
+                              hold.text);
     const char *title = is_lock                        ? "Contended lock"
-                        : holder->kind == KIND_ORDERED ? "Threads take turns in an ordered block"
+                        : holder->kind == KIND_ORDERED ? "Queue at an ordered block"
                                                        : "Contended critical section";
-    findings_add(model, &(struct finding){"contention", holder, loss->gain_s, title, evidence->str, advice_for(loss),
+    findings_add(model, &(struct finding){"contention", holder, loss->gain_s, title, evidence, advice_for(loss),
                                           waiter->totals.estimated, false});
 }

@@ -30,16 +30,16 @@ void explain_scarce_tasks(struct model *model, const struct loss *loss)
     const struct totals *totals = &task->totals;
     double threads = loss->place->team->teams.size;
     double rounds = MIN(team_passes(model, loss->place), (double)totals->visits / model->rank_count);
-    bool one_is_long = totals->longest_s > 2 * mean_length_s(totals) && totals->longest_s * rounds > loss->gain_s;
+    double usual_s = loss->in_team->task_s / (double)MAX(loss->in_team->tasks, 1);
+    bool one_is_long = totals->longest_s > 2 * usual_s && totals->longest_s * rounds > loss->gain_s;
     bool chained = !one_is_long && directive_has(task, "depend");
-    g_autofree char *evidence =
-        g_strdup_printf("Threads had no task to run for a mean of %s, most of it in the %s. This line made %s for %.0f "
-                        "threads, %s long "
-                        "in the mean and %s at most.",
-                        say_seconds(loss->gain_s).text, say_region(loss->place->region).text,
-                        say_counted(totals->visits / model->rank_count, "task").text, threads,
-                        say_seconds(mean_length_s(totals)).text, say_seconds(totals->longest_s).text);
-    const char *title = one_is_long ? "One task outlasts the rest"
+    g_autofree char *evidence = g_strdup_printf(
+        "The average thread had no task to run for %s, mostly in the %s. The team of %.0f ran %s of %s on average; "
+        "the longest from this line took %s.",
+        say_seconds(loss->gain_s).text, say_region(loss->place->region).text, threads,
+        say_counted(loss->in_team->tasks / model->rank_count, "task").text, say_seconds(usual_s).text,
+        say_seconds(totals->longest_s).text);
+    const char *title = one_is_long ? "Tasks that outlast the rest"
                         : chained   ? "Tasks wait for each other"
                                     : "Too few tasks";
     const char *advice = one_is_long ? "Split the longest tasks into smaller ones, or make them first."

@@ -1,6 +1,8 @@
 /* docs/reading-the-report.md gives these rules in words. */
 #include "measure/analysis/waiting/ledger.h"
 
+#include "measure/analysis/spots.h"
+
 /* Waking a sleeping thread takes up to this long. A longer wait in one pass is not the runtime's doing. */
 static const double longest_latency_s = 100e-6;
 static const double least_passes = 100, least_cost_share = 0.05;
@@ -101,7 +103,8 @@ static void book(struct ledger *ledger, enum loss_kind kind, const struct path *
         return;
     }
     if (gain_s > loss->largest_s) {
-        *loss = (struct loss){loss->gain_s, gain_s, cause, place};
+        *loss = (struct loss){
+            loss->gain_s, gain_s, cause, place, &ledger->subtrees[cause->index], &ledger->subtrees[place->team->index]};
     }
     loss->gain_s += gain_s;
 }
@@ -258,6 +261,12 @@ static void book_latency(struct ledger *ledger, const struct path *barrier, doub
     }
 }
 
+/* For want of clues: the construct that ends in the barrier. */
+static const struct path *likeliest_cause(const struct path *barrier)
+{
+    return barrier->team == barrier ? combined_part(barrier) : kind_of(barrier) == KIND_BARRIER ? NULL : barrier;
+}
+
 static void book_barrier(struct ledger *ledger, const struct path *barrier, struct clues clues, double *lock_s)
 {
     size_t count = clues.end - clues.first;
@@ -277,6 +286,9 @@ static void book_barrier(struct ledger *ledger, const struct path *barrier, stru
     double sum_s = sum_of_positive(own_s, count);
     for (size_t i = 0; i < count && sum_s > 0; i++) {
         book_on_cause(ledger, &clues.first[i], late_s * MAX(0, own_s[i]) / sum_s, lock_s);
+    }
+    if (!(sum_s > 0)) {
+        book_on_cause(ledger, &(struct clue){.place = barrier, .cause = likeliest_cause(barrier)}, late_s, lock_s);
     }
 }
 

@@ -23,13 +23,6 @@ enum loss_kind {
     LOSS_KINDS
 };
 
-struct loss {
-    double gain_s;
-    /* Of the largest part: the cause, and where the threads waited for it. */
-    double largest_s;
-    const struct path *cause, *place;
-};
-
 /* What lies below a path, down to but not into nested teams. Times are summed over threads. */
 struct subtree {
     double plain_s; /* work outside tasks, the path's own included */
@@ -37,6 +30,14 @@ struct subtree {
     double task_s;
     uint64_t tasks;
     const struct path *longest_task, *commonest_task;
+};
+
+struct loss {
+    double gain_s;
+    /* Of the largest part: the cause, and where the threads waited for it. */
+    double largest_s;
+    const struct path *cause, *place;
+    const struct subtree *in_cause, *in_team;
 };
 
 struct ledger {
