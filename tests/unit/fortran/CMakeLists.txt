@@ -1,0 +1,1 @@
+pomp_unit_test(fortran opari_instrument)
