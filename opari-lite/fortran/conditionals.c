@@ -17,10 +17,23 @@ static void check_region(struct scanner *scanner, const struct region *region)
     }
 }
 
+/* The header might hold an IMPLICIT statement. */
+static bool is_followed_by_header(const struct scanner *scanner, size_t item)
+{
+    if (item + 1 == scanner->program->items->len || !span_of(scanner, item)->ends_line) {
+        return false;
+    }
+    size_t start = span_of(scanner, item)->line_end - 1, end = span_of(scanner, item + 1)->line_start;
+    return g_strstr_len(scanner->program->unit->text + start, (gssize)(end - start), "\n#include");
+}
+
 /* Where the last USE or IMPLICIT statement is conditional, declarations go before the next one that is not. */
 static void move_prologue(struct scanner *scanner, struct scope *scope)
 {
     size_t branch = span_of(scanner, scope->first)->branch, item = scope->prologue;
+    if (!scope->has_implicit && !scope->declares_before && is_followed_by_header(scanner, item)) {
+        item++;
+    }
     while (item + 1 < scanner->program->items->len && span_of(scanner, item)->branch > branch) {
         item++;
     }

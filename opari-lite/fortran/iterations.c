@@ -38,7 +38,7 @@ bool iterations_plan(struct iterations *iterations, const struct program *progra
     if (!levels_allow(levels, POMP_EVENT_Loop_chunk_begin)) {
         return false;
     }
-    g_autofree char *progress = g_strdup_printf("pomp_progress_%d", site.number);
+    g_autofree char *progress = g_strdup_printf("pomp_progress_%d", region->depth);
     char *arguments = can_hold_events(region)
                           ? arguments_of(region, progress, levels_allow(levels, POMP_EVENT_Loop_iter_begin))
                           : NULL;

@@ -114,6 +114,18 @@ static enum line_kind fixed_kind(struct line *line, const char *text, const stru
     return directive ? LINE_OMP : LINE_CODE;
 }
 
+/* An INCLUDE line may start in any column. */
+static bool is_early_include(const struct line *line, const char *text)
+{
+    const char *word = text + line->sentinel;
+    if (line->sentinel - line->start >= FIXED_PREFIX || !has_prefix(word, "include")) {
+        return false;
+    }
+    word += strlen("include");
+    word += strspn(word, " \t");
+    return *word == '\'' || *word == '"';
+}
+
 static void read_fixed(struct line *line, const char *text, const struct instrument_options *options)
 {
     size_t sentinel = 0;
@@ -123,6 +135,10 @@ static void read_fixed(struct line *line, const char *text, const struct instrum
         line->body = line->start + FIXED_PREFIX;
         line->continues = line->body < line->body_end && strchr("&+", text[line->body]);
         line->body += line->continues;
+    } else if (is_early_include(line, text) && !memchr(text + line->start, '\t', line->sentinel - line->start)) {
+        line->body = line->start;
+        line->body_end = MIN(line->body_end, line->start + (line_limit(options) ? line_limit(options) : line->next));
+        return;
     } else if (line->kind == LINE_COMMENT || !read_fixed_prefix(line, text, sentinel)) {
         line->kind = LINE_COMMENT;
         line->pomp_only = false;

@@ -258,6 +258,8 @@ static bool read_statement(struct reader *reader)
     }
     statement->span.branch =
         reader->branches->len ? g_array_index(reader->branches, size_t, reader->branches->len - 1) : 0;
+    statement->span.column = reader->unit->options->fixed_form ? FIXED_PREFIX + reader->at - reader->line.body
+                                                               : reader->at - reader->line.start;
     statement->span.start = statement->span.end = reader->at;
     read_piece(reader);
     finish(statement);

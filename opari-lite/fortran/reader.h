@@ -10,6 +10,7 @@
 struct span {
     size_t start, end;           /* its first character, which may be its label's, and just after its last */
     size_t line_start, line_end; /* of its first line, and just after its last line */
+    size_t column;               /* of its first character, from 0 */
     bool starts_line, ends_line; /* no other statement shares that line */
     /* In text that is not yet preprocessed: */
     size_t branch; /* the #if, #elif or #else that it lies in, by the end of that line; 0 for none */

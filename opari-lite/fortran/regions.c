@@ -33,11 +33,14 @@ static bool has_own_variables(const struct region *region)
     return region->rewriting->holder || !region->scope->saves_all;
 }
 
+/* Constructs at one depth share their variables. */
 static void declare_private(const struct region *region, const char *type, const char *name)
 {
     sites_declare(region->scope, type, name);
-    if (region->rewriting->holder) {
-        g_string_append_printf(region->rewriting->holder->clauses, " private(%s)", name);
+    g_autofree char *clause = g_strdup_printf(" private(%s)", name);
+    const struct stage *holder = region->rewriting->holder;
+    if (holder && !strstr(holder->clauses->str, clause)) {
+        g_string_append(holder->clauses, clause);
     }
 }
 
@@ -98,7 +101,7 @@ static void prepare_stage(const struct program *program, const struct region *re
         stage->site = site_new(region->scope, part->ctc);
     }
     if (part->has_token) {
-        stage->token = g_strdup_printf("pomp_token_%d", stage->site.number);
+        stage->token = g_strdup_printf("pomp_token_%d", region->depth);
         declare_private(region, "integer(8)", stage->token);
         stage->token_travels = has_own_variables(region);
         if (stage->token_travels) {
@@ -202,8 +205,9 @@ static void write_opening(struct program *program, const struct region *region)
         }
         write_inside(&code, region, stage, &stage->part->begin);
     }
-    if (region->block_depth) {
-        /* The body is no longer one BLOCK construct, and must not look like one. */
+    const struct part *innermost = stages[rewriting->plan.part_count - 1].part;
+    if (region->block_depth && innermost->end.count && !innermost->begin.count) {
+        /* The body is no longer one BLOCK construct, and must not start like one. */
         code_statement(&code, "continue");
     }
     (kept ? code_put_after : code_replace)(&code, region->first);

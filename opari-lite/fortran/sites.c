@@ -91,7 +91,10 @@ bool sites_exist(const struct scope *scope)
 
 void sites_declare(struct scope *scope, const char *type, const char *name)
 {
-    g_ptr_array_add(sites_of(scope)->variables, g_strconcat(type, " :: ", name, NULL));
+    g_autofree char *declaration = g_strconcat(type, " :: ", name, NULL);
+    if (!g_ptr_array_find_with_equal_func(sites_of(scope)->variables, declaration, g_str_equal, NULL)) {
+        g_ptr_array_add(scope->sites->variables, g_steal_pointer(&declaration));
+    }
 }
 
 static GString *name_of(const struct program *program, const struct procedure *procedure)

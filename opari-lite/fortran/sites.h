@@ -27,7 +27,7 @@ struct site {
 struct site site_new(struct scope *scope, const char *ctc);
 bool sites_exist(const struct scope *scope);
 
-/* Declares a local variable, such as "integer(8) :: pomp_token_3". */
+/* Declares a local variable, such as "integer(8) :: pomp_token_3", unless it is declared already. */
 void sites_declare(struct scope *scope, const char *type, const char *name);
 
 /* Adds the call of an event. `arguments`, which may be NULL, are those between the handle and the CTC string, less

@@ -189,16 +189,13 @@ void writer_unshare_label(struct program *program, struct loop *loop, size_t ite
 }
 
 /* What is left of a line after a semicolon keeps its columns, on a line of its own. */
-static void resume_line(struct program *program, size_t offset)
+static void resume_line(struct program *program, const struct span *span)
 {
-    const struct unit *unit = program->unit;
-    const char *newline = memrchr(unit->text, '\n', offset);
-    struct line line = line_read(unit->text, unit->length, newline ? newline + 1 - unit->text : 0, unit->options);
-    size_t column = unit->options->fixed_form ? FIXED_PREFIX + offset - MIN(line.body, offset) : offset - line.start;
+    bool is_far_right = !line_limit(program->unit->options) && span->column > FREE_LENGTH;
     g_autoptr(GString) text = g_string_new(NULL);
-    append_marker_for(program, text, offset);
-    g_string_append_printf(text, "%*s", (int)(unit->options->fixed_form || column < FREE_LENGTH ? column : 0), "");
-    edits_replace(unit->edits, offset, offset, text->str);
+    append_marker_for(program, text, span->start);
+    g_string_append_printf(text, "%*s", is_far_right ? FIXED_PREFIX : (int)span->column, "");
+    edits_replace(program->unit->edits, span->start, span->start, text->str);
 }
 
 void writer_finish(struct program *program)
@@ -226,7 +223,7 @@ void writer_finish(struct program *program)
             edits_replace(program->unit->edits, span->starts_line ? span->line_start : span->start,
                           span->ends_line ? span->line_end : span->end, item->replacement);
         } else if (item->starts_new_line) {
-            resume_line(program, span->start);
+            resume_line(program, span);
         }
     }
 }

@@ -145,6 +145,11 @@ end
     check(work, source, "-Iheaders", compiler=compiler, included=[body, header])
 
 
+def test_include_line_left_of_column_seven(work):
+    body = work.write("body.inc", "      IMPLICIT NONE\n!$OMP BARRIER ! expect barrier 1\n")
+    check(work, work.write("main.f", "      PROGRAM P\n  include 'body.inc'\n      END\n"), included=[body])
+
+
 def test_preprocessor_finds_the_compilers_header(work):
     check(work, work.write("main.F", '#include "omp_lib.h"\n!$OMP BARRIER ! expect barrier 1\n      END\n'))
 
@@ -236,6 +241,8 @@ def test_interface_as_a_module_and_in_fixed_form(work):
 
 def test_instrumentor_alone_on_text_that_is_not_preprocessed(work):
     text = SUM.replace("  implicit none\n", "#ifdef ONE\n  implicit none\n#else\n  implicit none\n#endif\n")
+    work.write("rules.h", "implicit none\n")
+    text += 'subroutine unused\n#include "rules.h"\n!$omp barrier\nend\n'
     source = work.write("sum.F90", text.replace("', s\n", "', __LINE__\n"))
     work.run("opari-lite", source, "out.F90")
     for flag in "-DONE", "-DOTHER":
