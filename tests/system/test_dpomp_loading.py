@@ -105,6 +105,11 @@ def test_names_without_debug_information(work, flag, label):
     assert label in report and "-g" in report
 
 
+def test_a_region_of_a_stripped_library_is_named_by_the_function_that_forks_it(work, toolchain, host):
+    work.run("dpomp", host, library(work, "a.so", "-s", compiler=toolchain.cc))
+    assert " in team_size" in work.run("pomp", "report").stdout
+
+
 def test_an_experiment_outlives_its_binary(work):
     path = program(work)
     work.run("dpomp", path, env={"POMP_OUTPUT": "e"})

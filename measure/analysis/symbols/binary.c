@@ -142,3 +142,12 @@ bool binary_unit_at(const struct binary *binary, Dwarf_Addr address, Dwarf_Die *
     }
     return range != NULL;
 }
+
+/* In a stripped file the nearest symbol may be that of another function. */
+const char *binary_symbol_at(const struct binary *binary, uint64_t offset, GElf_Off *distance)
+{
+    GElf_Sym symbol;
+    const char *name =
+        dwfl_module_addrinfo(binary->module, offset + binary->elf_bias, distance, &symbol, NULL, NULL, NULL);
+    return name && name[0] && *distance < symbol.st_size ? name : NULL;
+}

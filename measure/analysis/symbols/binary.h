@@ -18,6 +18,9 @@ struct binary {
 struct binary *binary_open(const char *experiment, const char *module, const char *build);
 void binary_free(struct binary *binary);
 
+/* The symbol that covers an offset, or NULL. */
+const char *binary_symbol_at(const struct binary *binary, uint64_t offset, GElf_Off *distance);
+
 /* The compilation unit that holds an address, as DWARF counts it. */
 bool binary_unit_at(const struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit);
 

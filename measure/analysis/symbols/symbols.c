@@ -2,6 +2,7 @@
 
 #include "measure/analysis/symbols/debug_info.h"
 #include "measure/analysis/symbols/names.h"
+#include "measure/analysis/symbols/owners.h"
 #include "measure/format/kept_module.h"
 
 #include <inttypes.h>
@@ -70,15 +71,6 @@ static const struct binary *binary_of(struct symbols *symbols, const char *modul
         g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
     }
     return binary;
-}
-
-/* In a stripped file the nearest symbol may be that of another function. */
-static const char *symbol_at(const struct binary *binary, uint64_t offset, GElf_Off *distance)
-{
-    GElf_Sym symbol;
-    const char *name =
-        dwfl_module_addrinfo(binary->module, offset + binary->elf_bias, distance, &symbol, NULL, NULL, NULL);
-    return name && name[0] && *distance < symbol.st_size ? name : NULL;
 }
 
 static char *explain(const struct binary *binary, const char *module)
@@ -171,9 +163,14 @@ struct symbol_place symbols_find_construct(struct symbols *symbols, const char *
     struct symbol_place place = {0};
     const struct binary *binary = binary_of(symbols, module, build);
     GElf_Off distance = 0;
-    const char *symbol = binary->module ? symbol_at(binary, offset, &distance) : NULL;
+    const char *symbol = binary->module ? binary_symbol_at(binary, offset, &distance) : NULL;
     place.function = place.symbol = symbol ? adopt(symbols, name_for_people(symbol)) : NULL;
     place.label = adopt(symbols, label_of(symbol, place.symbol, module, symbol ? distance : offset));
+    const char *owner = symbol || kind == KIND_UNKNOWN ? NULL : owner_of(binary, offset);
+    if (owner) {
+        g_autofree char *name = name_for_people(owner);
+        place.label = adopt(symbols, g_strdup_printf("%s in %s", place.label, name));
+    }
     struct debug_info info;
     if (!debug_info_read(binary, offset, symbol && distance == 0, &info)) {
         place.problem = adopt(symbols, explain(binary, module));

@@ -1,6 +1,7 @@
 #include "measure/sources/openmp/code.h"
 
 #include "measure/sources/sites/dynamic.h"
+#include "measure/sources/sites/unwind_table.h"
 
 #include <string.h>
 
@@ -83,32 +84,14 @@ const unsigned char *code_displaced(const unsigned char *end)
     return (const unsigned char *)((uintptr_t)end + (uintptr_t)(intptr_t)distance);
 }
 
-/* From the sorted table that unwinders use, which stripping leaves in place. Without one: the whole segment. */
+/* Without an unwind table: the whole segment. */
 static struct range function_around(const struct loaded_object *object, const void *address)
 {
-    static const unsigned char usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
-    const struct {
-        unsigned char encodings[4];
-        int32_t frames;
-        uint32_t count;
-        struct {
-            int32_t start, description;
-        } rows[];
-    } *table = loaded_segment(object, PT_GNU_EH_FRAME);
-    struct range range = code_segment(object, address);
-    bool usable = range.start && table && memcmp(table->encodings, usual_encodings, sizeof usual_encodings) == 0;
-    for (size_t low = 0, high = usable ? table->count : 0; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const unsigned char *start = (const unsigned char *)table + table->rows[middle].start;
-        if (start <= (const unsigned char *)address) {
-            range.start = start > range.start ? start : range.start;
-            low = middle + 1;
-        } else {
-            range.end = start < range.end ? start : range.end;
-            high = middle;
-        }
-    }
-    return range;
+    struct range segment = code_segment(object, address);
+    const struct unwind_table *table = segment.start ? loaded_segment(object, PT_GNU_EH_FRAME) : NULL;
+    uintptr_t start = (uintptr_t)segment.start, end = (uintptr_t)segment.end;
+    unwind_table_narrow(table, (uintptr_t)table, (uintptr_t)address, &start, &end);
+    return (struct range){(const unsigned char *)start, (const unsigned char *)end};
 }
 
 bool code_is_function_entry(const struct loaded_object *object, const void *address)

@@ -3,19 +3,19 @@
 #include "measure/sources/openmp/code.h"
 #include "pomp/pomp.h"
 
-#include <stdio.h>
-#include <string.h>
-
-/* A limit applies to a module that imports a function from each of its lists. */
+/* A limit applies to a module that imports a function from each of its lists. The report shows equal texts once. */
 static const struct {
     const char *imports[2];
-    const char *unseen;
+    const char *text;
 } limits[] = {
     {{"GOMP_", "omp_get_thread_num"},
-     "loops with a static schedule and master blocks, for which GCC calls no runtime function: their time is part "
-     "of the construct around them, and the end of such a loop shows as a barrier"},
-    {{"GOMP_doacross_ __kmpc_doacross_wait", NULL}, "the waiting at 'ordered depend', which counts as work"},
-    {{"GOMP_parallel __kmpc_fork_call", NULL}, "atomic constructs that compile to plain instructions, if it has any"},
+     "dpomp cannot see loops with a static schedule or master blocks in code from GCC: their time is part of the "
+     "construct around them, and the end of such a loop shows as a barrier. A build with pomp-cc measures them."},
+    {{"GOMP_doacross_ __kmpc_doacross_wait", NULL},
+     "dpomp cannot see the waiting at 'ordered depend', which counts as work. A build with pomp-cc measures it."},
+    {{"GOMP_parallel __kmpc_fork_call", NULL},
+     "dpomp cannot see atomic constructs that compile to plain instructions, if there are any. A build with pomp-cc "
+     "counts them."},
 };
 
 enum { MOST_MODULES = 256 };
@@ -47,13 +47,9 @@ void limits_announce(const void *address)
     if (!module || !is_first_time(module)) {
         return;
     }
-    const char *slash = strrchr(module->path, '/');
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
         if (imports_any(address, limits[i].imports[0]) && imports_any(address, limits[i].imports[1])) {
-            char text[768];
-            snprintf(text, sizeof text, "In %.255s, dpomp cannot see %s. A build with pomp-cc measures that.",
-                     slash ? slash + 1 : module->path, limits[i].unseen);
-            POMP_Process_fact("limit", text);
+            POMP_Process_fact("limit", limits[i].text);
         }
     }
 }

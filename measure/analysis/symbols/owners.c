@@ -1,0 +1,100 @@
+#include "measure/analysis/symbols/owners.h"
+
+#include "measure/sources/sites/unwind_table.h"
+
+enum { LARGEST_CODE = 16 << 20, MOST_FUNCTIONS = 8 };
+
+struct search {
+    const struct binary *binary;
+    const unsigned char *code;
+    uintptr_t code_start, code_end, table_address;
+    const struct unwind_table *table;
+    uintptr_t functions[MOST_FUNCTIONS]; /* the nameless ones that lead to the offset */
+    size_t function_count;
+    const char *owner;
+    bool is_ambiguous;
+};
+
+static void take_segment(struct search *search, const GElf_Phdr *segment, const unsigned char *bytes, uint64_t offset)
+{
+    const struct unwind_table *table = (const void *)bytes;
+    if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_filesz &&
+        segment->p_filesz <= LARGEST_CODE) {
+        search->code = bytes;
+        search->code_start = segment->p_vaddr;
+        search->code_end = segment->p_vaddr + segment->p_filesz;
+    } else if (segment->p_type == PT_GNU_EH_FRAME && segment->p_offset % 4 == 0 && segment->p_filesz >= sizeof *table &&
+               table->count <= (segment->p_filesz - sizeof *table) / sizeof *table->rows) {
+        search->table = table;
+        search->table_address = segment->p_vaddr;
+    }
+}
+
+static bool find_segments(struct search *search, uint64_t offset)
+{
+    Dwarf_Addr bias = 0;
+    Elf *elf = dwfl_module_getelf(search->binary->module, &bias);
+    size_t size = 0;
+    const unsigned char *file = (const unsigned char *)elf_rawfile(elf, &size);
+    GElf_Ehdr header;
+    GElf_Phdr segment;
+    if (!file || !gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64) {
+        return false;
+    }
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_offset <= size && segment.p_filesz <= size - segment.p_offset) {
+            take_segment(search, &segment, file + segment.p_offset, offset);
+        }
+    }
+    return search->code && search->table;
+}
+
+static void add_user(struct search *search, uintptr_t address)
+{
+    GElf_Off distance = 0;
+    const char *symbol = binary_symbol_at(search->binary, address, &distance);
+    if (symbol) {
+        search->is_ambiguous |= search->owner && search->owner != symbol;
+        search->owner = symbol;
+        return;
+    }
+    uintptr_t start = search->code_start, end = search->code_end;
+    unwind_table_narrow(search->table, search->table_address, address, &start, &end);
+    for (size_t i = 0; i < search->function_count; i++) {
+        if (search->functions[i] == start) {
+            return;
+        }
+    }
+    if (search->function_count == MOST_FUNCTIONS) {
+        search->is_ambiguous = true;
+    } else {
+        search->functions[search->function_count++] = start;
+    }
+}
+
+/* Calls, jumps, and `lea` of the function's address. */
+static void add_users_of(struct search *search, uintptr_t function)
+{
+    for (uintptr_t end = search->code_start + 6; end <= search->code_end; end++) {
+        const unsigned char *operand = search->code + (end - search->code_start) - 4;
+        int32_t distance;
+        memcpy(&distance, operand, sizeof distance);
+        if (end + (uintptr_t)(intptr_t)distance == function &&
+            (operand[-1] == 0xe8 || operand[-1] == 0xe9 || operand[-2] == 0x8d)) {
+            add_user(search, end - 1);
+        }
+    }
+}
+
+const char *owner_of(const struct binary *binary, uint64_t offset)
+{
+    struct search search = {.binary = binary};
+    if (!binary->module || !find_segments(&search, offset)) {
+        return NULL;
+    }
+    add_user(&search, offset);
+    for (size_t i = 0; i < search.function_count && !search.is_ambiguous; i++) {
+        add_users_of(&search, search.functions[i]);
+    }
+    return search.is_ambiguous ? NULL : search.owner;
+}

@@ -1,0 +1,1 @@
+pomp_unit_test(symbols pomp_analysis)
