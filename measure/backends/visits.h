@@ -165,7 +165,7 @@ INLINE uint64_t close_timed(enum pomp_kind kind, struct location *location, stru
         record_length(frame->node, length);
     }
     if (kind == KIND_BARRIER ||
-        (kind_is_worksharing(kind) && !frame->region->has_nowait && !frame->region->is_combined)) {
+        (kind_is_worksharing(kind) && ((frame->state & FRAME_ARRIVED) || frame->region->has_hidden_barrier))) {
         barrier_release(location, last_interval);
     } else if (is_team_work(kind) || kind == KIND_LOCK) {
         barrier_note_if_long(location, frame->node, length);
