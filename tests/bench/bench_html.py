@@ -30,10 +30,10 @@ def page_milliseconds(work, page, selector):
         return opened, spent(f"document.querySelector('{selector}').click()") - opened
 
 
-def page_figures(work, subject, action, selector):
+def page_figures(work, subject, target, action, selector):
     page, seconds = write(work, "html")
     opening, clicking = page_milliseconds(work, page, selector)
-    yield f"{subject}: writing the page", seconds, "s", ""
+    yield f"{subject}: writing the page", seconds, "s", target
     yield f"{subject}: size of the page", page.stat().st_size / 1e6, "MB", ""
     yield f"{subject}: opening it", opening, "ms", ""
     yield f"{subject}: {action}", clicking, "ms", "≤ 100"
@@ -42,8 +42,8 @@ def page_figures(work, subject, action, selector):
 def figures(work):
     program = work.build(PROGRAMS / "many_regions.c", *work.link_flags())
     fresh_run(work, program, 5000, env={"OMP_NUM_THREADS": "256", "POMP_OUTPUT": "run"})
-    yield from page_figures(work, "256 × 5,000", "choosing another metric", "#metrics-1")
+    yield from page_figures(work, "256 × 5,000", "≤ 1", "choosing another metric", "#metrics-1")
     for name in "xml", "cubex", "folded":
         yield f"256 × 5,000: writing {name}", write(work, name)[1], "s", "≤ 1"
     fresh_run(work, work.build(PROGRAMS / "many_events.c"), env={"POMP_BACKEND": "trace", "POMP_OUTPUT": "run"})
-    yield from page_figures(work, "100 million events", "zooming", '[aria-label="Zoom in"]')
+    yield from page_figures(work, "100 million events", "≤ 3.3", "zooming", '[aria-label="Zoom in"]')
