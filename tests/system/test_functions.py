@@ -231,6 +231,13 @@ def test_the_list_is_linked_in(work, flags):
     assert not (work.folder / "gmon.out").exists()
 
 
+@pytest.mark.parametrize("flags, launcher", [(("-fsanitize=address",), ()), ((), ("valgrind", "-q", "--tool=none"))])
+def test_checkers_find_nothing_of_ours(work, flags, launcher):
+    require(*launcher[:1])
+    work.run(*launcher, work.build(SOURCES / "registers.c", *flags, wrapper=("pomp-cc", "--pomp-functions")))
+    assert function_visits(work.rows())["fibonacci"] == 177
+
+
 def test_only_what_was_compiled_with_the_option_counts(work, toolchain):
     work.write("library.c", LIBRARY + "static int small(int x) { return x + 1; }\n"
                "int (*volatile hook)(void) = outer; int entry(void) { return small(hook()); }\n")

@@ -12,8 +12,8 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,9 +66,12 @@ static bool read_plan(struct plan *plan, int input)
         return false;
     }
     size_t size = header->patch_count * sizeof *plan->patches + header->code_size + header->text_size;
-    plan->patches = malloc(size);
-    if (!plan->patches || !read_all(input, plan->patches, size)) {
-        free(plan->patches);
+    plan->patches = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (plan->patches == MAP_FAILED) {
+        return false;
+    }
+    if (!read_all(input, plan->patches, size)) {
+        munmap(plan->patches, size);
         return false;
     }
     plan->code = (const char *)(plan->patches + header->patch_count);

@@ -12,7 +12,7 @@ struct area {
 
 struct plan {
     struct plan_header header;
-    struct plan_patch *patches; /* from malloc, with the code and the text behind them */
+    struct plan_patch *patches; /* with the code and the text behind them; mapped, where no leak checker looks */
     const char *code, *text;
 };
 

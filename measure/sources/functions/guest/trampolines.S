@@ -355,13 +355,14 @@ trampolines_end:
 
 /* Never runs: unwinders pass through it between a trampoline and the real caller. libgcc tells frames apart by their
  * CFA, so it needs three different ones; libunwind takes the CFA for the stack pointer, so it needs the true one here.
- * libunwind alone sees the trampoline's odd CFA in rsp, and so one expression can give it +0 and the others +4. */
+ * libunwind alone sees the trampoline's odd CFA in rsp, and so one expression can give it +0 and the others +4.
+ * Valgrind aborts on operators other than these. */
     .type pomp_call_relay, @function
 pomp_call_relay:
     .cfi_startproc
-    .cfi_escape 0x0f, 8, 0x77, 0, 0x32, 0x27, 0x12, 0x32, 0x1a, 0x22 /* the CFA is x + (x & 2), for x = rsp ^ 2 */
-    .cfi_escape 0x16, 7, 5, 0x77, 0, 0x09, 0xfd, 0x1a                /* rsp is rsp & ~2 */
-    .cfi_escape 0x10, 16, 2, 0x73, FRAME_RETURN_ADDRESS              /* rip is stored at rbx + this */
+    .cfi_escape 0x0f, 9, 0x77, 4, 0x77, 0, 0x32, 0x1a, 0x33, 0x1e, 0x1c /* the CFA is rsp + 4 - (rsp & 2) * 3 */
+    .cfi_escape 0x16, 7, 5, 0x77, 0, 0x09, 0xfd, 0x1a                   /* rsp is rsp & ~2 */
+    .cfi_escape 0x10, 16, 2, 0x73, FRAME_RETURN_ADDRESS                 /* rip is stored at rbx + this */
     rbx_is_in_frame
     int3
 trampoline_relay:
