@@ -94,7 +94,7 @@ static double add_table(struct model *model, const GArray *spots, bool by_line, 
         {"region_file", NULL, COLUMN_TEXT},
         {"region_line", NULL, COLUMN_COUNT},
     };
-    g_autoptr(GArray) groups = hot_spots_group(spots, by_line);
+    g_autoptr(GArray) groups = by_line ? hot_spots_by_line(spots) : hot_spots_by_function(spots);
     g_autoptr(GArray) rows = order_rows(model, groups);
     guint leading = 0;
     double shown_s = 0;
@@ -131,13 +131,13 @@ static void say_function(GString *text, const struct hot_spot *spot, double seco
     if (spot->host != spot->function) {
         g_string_append_printf(text, "inlined in %s; ", spot->host);
     }
-    g_string_append_printf(text, "%s)", spot->place);
+    g_string_append_printf(text, "hottest at %s)", spot->place);
 }
 
 /* Where libraries take most of the time, the user's hottest function is named too, since it likely calls them. */
 static void name_functions(struct model *model, struct finding *finding, const GArray *spots)
 {
-    g_autoptr(GArray) functions = hot_spots_group(spots, false);
+    g_autoptr(GArray) functions = hot_spots_by_function(spots);
     double seconds = 0;
     uint64_t count = 0;
     for (guint i = 0; i < functions->len; i++) {

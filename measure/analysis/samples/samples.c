@@ -229,38 +229,3 @@ GArray *samples_resolve(struct samples *samples, struct model *model)
     g_clear_pointer(&samples->modules, g_hash_table_unref);
     return spots;
 }
-
-/* Ties are broken by name, so that a report does not depend on where things lie in memory. */
-static int hottest_first(const void *left, const void *right)
-{
-    const struct hot_spot *a = left, *b = right;
-    if (a->seconds != b->seconds) {
-        return a->seconds < b->seconds ? 1 : -1;
-    }
-    int order = a->place != b->place ? strcmp(a->place, b->place) : strcmp(a->function, b->function);
-    return order ? order : (a->region ? (int)a->region->index : -1) - (b->region ? (int)b->region->index : -1);
-}
-
-GArray *hot_spots_group(const GArray *spots, bool by_line)
-{
-    g_autoptr(GArray) lines = by_line ? NULL : hot_spots_group(spots, true);
-    g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GArray *groups = g_array_new(false, false, sizeof(struct hot_spot));
-    spots = by_line ? spots : lines;
-    for (guint i = 0; i < spots->len; i++) {
-        const struct hot_spot *spot = &g_array_index(spots, struct hot_spot, i);
-        char *key = g_strdup_printf("%p %p %p %p", (void *)spot->region, (void *)spot->function,
-                                    by_line ? (void *)spot->file : NULL, by_line ? (void *)spot->place : NULL);
-        guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, key));
-        if (position) {
-            g_array_index(groups, struct hot_spot, position - 1).count += spot->count;
-            g_array_index(groups, struct hot_spot, position - 1).seconds += spot->seconds;
-        } else {
-            g_array_append_val(groups, *spot);
-            position = groups->len;
-        }
-        g_hash_table_insert(positions, key, GUINT_TO_POINTER(position));
-    }
-    g_array_sort(groups, hottest_first);
-    return groups;
-}

@@ -34,8 +34,9 @@ bool samples_module_is_runtime(const char *path);
 /* An array of hot_spot without those in the OpenMP runtime and in our own code. Releases the samples. */
 GArray *samples_resolve(struct samples *samples, struct model *model);
 
-/* Sums spots that agree in region and function, and with `by_line` also in place. The hottest come first, each with
- * the place of its hottest part. */
-GArray *hot_spots_group(const GArray *spots, bool by_line);
+/* These sum the spots of each region, and put the hottest first. A function has the place of its hottest line. One that
+ * was inlined counts as its host, unless it takes a third of that. */
+GArray *hot_spots_by_line(const GArray *spots);
+GArray *hot_spots_by_function(const GArray *spots);
 
 #endif
