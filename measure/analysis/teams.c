@@ -47,6 +47,9 @@ void model_settle_teams(struct model *model)
     for (uint32_t i = 0; i < model->rank_count; i++) {
         running_s += model->ranks[i].wall_s;
     }
+    /* Outside teams, the threads that the program started itself run side by side. */
+    struct path *root = model->paths[0];
+    root->teams.width = running_s > 0 ? MAX(1, root->totals.inclusive_s / running_s) : 1;
     for (uint32_t i = 1; i < model->path_count; i++) {
         struct path *path = model->paths[i];
         struct team_sums *teams = &path->teams;
@@ -61,5 +64,5 @@ void model_settle_teams(struct model *model)
 
 double path_wall_s(const struct model *model, const struct path *path, double thread_s)
 {
-    return thread_s / (path->team ? path->team->teams.width : 1) / model->rank_count;
+    return thread_s / (path->team ? path->team : model->paths[0])->teams.width / model->rank_count;
 }

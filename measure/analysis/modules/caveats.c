@@ -20,6 +20,8 @@ static void read_caveats(void *state, struct model *model, const struct loaded_p
     for (const struct stored_fact *fact = stored->facts; fact < stored->facts + stored->fact_count; fact++) {
         if (strcmp(fact->key, "limit") == 0) {
             model_note(model, "%s", fact->value);
+        } else if (g_str_has_prefix(fact->value, "POMP_LEVELS=") && strstr(fact->value, "none")) {
+            model_note(model, "With %s, waiting that was not monitored counts as work.", fact->value);
         } else if (strcmp(fact->key, "ranks") == 0) {
             caveats->expected_ranks = MAX(caveats->expected_ranks, strtoul(fact->value, NULL, 10));
         }

@@ -208,6 +208,7 @@ static const char *tiny_stretch_advice(const struct path *place)
 
 void explain_tiny_stretch(struct model *model, const struct loss *loss)
 {
+    const double sleeping_cost_s = 20e-6;
     const struct path *place = loss->place;
     bool is_team = place->team == place;
     double passes = team_passes(model, place);
@@ -218,7 +219,13 @@ void explain_tiny_stretch(struct model *model, const struct loss *loss)
         g_strdup_printf("Each of its %s passes costs %s %s%s.", say_count((uint64_t)llround(passes)).text,
                         say_seconds(loss->largest_s / passes).text, is_team ? "to fork and join" : "at the barrier",
                         place->region->kind == KIND_BARRIER ? "" : work.text);
+    g_autofree char *advice = g_strconcat(tiny_stretch_advice(place),
+                                          loss->largest_s / passes > sleeping_cost_s
+                                              ? " A cost this high suggests that threads sleep between passes: with a "
+                                                "CPU for each, try OMP_WAIT_POLICY=active."
+                                              : "",
+                                          NULL);
     findings_add(model, &(struct finding){"granularity", place->region, loss->gain_s,
                                           is_team ? "Parallel region too small" : "Barrier too frequent", evidence,
-                                          tiny_stretch_advice(place), false, false});
+                                          advice, false, false});
 }

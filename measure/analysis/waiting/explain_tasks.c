@@ -16,18 +16,35 @@ void explain_tiny_tasks(struct model *model, const struct loss *loss)
         "Its %s ran for %s each, which is no more than it costs to make and schedule one. That cost is estimated.",
         say_counted(task->totals.visits, "task").text, say_seconds(mean_length_s(&task->totals)).text);
     const char *advice =
-        directive_has(task, "taskloop")
-            ? "Raise its grainsize until a task takes 10 us or more."
+        task->kind == KIND_TASKLOOP
+            ? "Run so short a loop without tasks, or put the taskloop around an outer loop."
             : "Give each task 10 us of work or more: hand out items in blocks, and in a recursion call "
               "plain code without directives below some size.";
     findings_add(
         model, &(struct finding){"granularity", task, loss->gain_s, "Tasks too small", evidence, advice, true, false});
 }
 
+static void explain_taskloop(struct model *model, const struct loss *loss)
+{
+    const struct region *loop = loss->cause->region;
+    struct words evidence = say("The average thread had no task to run for %s, mostly in the %s.",
+                                say_seconds(loss->gain_s).text, say_region(loss->place->region).text);
+    const char *advice = directive_has(loop, "grainsize")
+                             ? "Lower its grainsize, so that each thread gets several tasks."
+                         : directive_has(loop, "num_tasks") ? "Raise its num_tasks to several for each thread."
+                                                            : "Add num_tasks, with several tasks for each thread.";
+    findings_add(model, &(struct finding){"imbalance", loop, loss->gain_s, "Unbalanced taskloop", evidence.text, advice,
+                                          false, false});
+}
+
 void explain_scarce_tasks(struct model *model, const struct loss *loss)
 {
     const struct region *task = loss->cause->region;
     const struct totals *totals = &task->totals;
+    if (task->kind == KIND_TASKLOOP) {
+        explain_taskloop(model, loss);
+        return;
+    }
     double threads = loss->place->team->teams.size;
     double rounds = MIN(team_passes(model, loss->place), (double)totals->visits / model->rank_count);
     double usual_s = loss->in_team->task_s / (double)MAX(loss->in_team->tasks, 1);

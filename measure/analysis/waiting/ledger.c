@@ -59,6 +59,7 @@ static void add_subtree(struct subtree *sum, const struct subtree *part)
     sum->lone_s += part->lone_s;
     sum->task_s += part->task_s;
     sum->tasks += part->tasks;
+    sum->hides_tasks |= part->hides_tasks;
     if (!part->longest_task) {
         return;
     }
@@ -78,13 +79,14 @@ static struct subtree *sum_subtrees(const struct model *model)
         const struct path *path = model->paths[i];
         struct subtree *subtree = &subtrees[i];
         subtree->plain_s += own_work_s(path);
-        if (kind_of(path) == KIND_TASK) {
+        subtree->hides_tasks |= path->region->hidden_tasks;
+        if (kind_of(path) == KIND_TASK || kind_of(path) == KIND_TASKLOOP) {
             add_subtree(subtree, &(struct subtree){.task_s = subtree->plain_s,
                                                    .tasks = path->totals.visits,
                                                    .longest_task = path,
                                                    .commonest_task = path});
             subtree->plain_s = subtree->lone_s = 0;
-        } else if (is_one_thread(path) || kind_of(path) == KIND_TASKLOOP) {
+        } else if (is_one_thread(path)) {
             subtree->lone_s = subtree->plain_s;
         }
         if (path->team != path) {
@@ -103,8 +105,12 @@ static void book(struct ledger *ledger, enum loss_kind kind, const struct path *
         return;
     }
     if (gain_s > loss->largest_s) {
-        *loss = (struct loss){
-            loss->gain_s, gain_s, cause, place, &ledger->subtrees[cause->index], &ledger->subtrees[place->team->index]};
+        *loss = (struct loss){loss->gain_s,
+                              gain_s,
+                              cause,
+                              place,
+                              &ledger->subtrees[cause->index],
+                              &ledger->subtrees[place->team ? place->team->index : 0]};
     }
     loss->gain_s += gain_s;
 }
@@ -114,8 +120,12 @@ static bool has_tiny_tasks(const struct subtree *subtree)
     return (double)subtree->tasks >= least_passes && subtree->task_s < tiny_task_s * (double)subtree->tasks;
 }
 
+/* Where tasks are not seen, what looks like waiting may be their work. */
 static void book_on_tasks(struct ledger *ledger, const struct subtree *tasks, const struct path *place, double thread_s)
 {
+    if (tasks->hides_tasks) {
+        return;
+    }
     if (has_tiny_tasks(tasks)) {
         book(ledger, LOSS_TINY_TASKS, tasks->commonest_task, place, thread_s);
     } else if (tasks->longest_task) {
@@ -273,7 +283,7 @@ static void book_barrier(struct ledger *ledger, const struct path *barrier, stru
     g_autofree double *own_s = own_latenesses(clues);
     struct subtree tasks = tasks_before(ledger, barrier, clues);
     double wait_s = own_wait_s(barrier), late_s;
-    if (tasks.longest_task) {
+    if (tasks.longest_task || tasks.hides_tasks) {
         limit_by_plain_work(ledger, clues, own_s);
         double creation_s = dearest_creation_s * (double)tasks.tasks * (barrier->team->teams.size - 1);
         late_s = CLAMP(sum_of_positive(own_s, count) - (has_tiny_tasks(&tasks) ? creation_s : 0), 0, wait_s);
@@ -345,7 +355,7 @@ struct ledger ledger_draw_up(const struct model *model, const struct clue *clues
         }
     }
     for (uint32_t i = 1; i < model->path_count; i++) {
-        if (is_lock(model->paths[i]) && model->paths[i]->team) {
+        if (is_lock(model->paths[i])) {
             book_lock(&ledger, model->paths[i], by_path[i], lock_s[i]);
         }
     }

@@ -26,9 +26,10 @@ enum loss_kind {
 /* What lies below a path, down to but not into nested teams. Times are summed over threads. */
 struct subtree {
     double plain_s; /* work outside tasks, the path's own included */
-    double lone_s;  /* the part of that in single, master and taskloop constructs */
+    double lone_s;  /* the part of that in single and master blocks */
     double task_s;
-    uint64_t tasks;
+    uint64_t tasks; /* a taskloop counts as one */
+    bool hides_tasks;
     const struct path *longest_task, *commonest_task;
 };
 

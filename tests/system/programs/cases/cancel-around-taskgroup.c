@@ -4,7 +4,7 @@ int main(void)
 {
 #pragma omp parallel num_threads(2)
     {
-#pragma omp cancel parallel if(omp_get_thread_num() == 0)
+#pragma omp cancel parallel if (omp_get_thread_num() == 0)
 #pragma omp taskgroup
 #pragma omp for
         for (int i = 0; i < 4; i++)
