@@ -234,10 +234,10 @@ struct token lexer_next(struct lexer *lexer)
     size_t at = lexer->position;
     while (at < unit->length && !token.kind) {
         char first = unit->text[at];
-        size_t end = at;
+        size_t end = first == '/' || first == '\\' ? blanks_end(unit, at) : at;
         if (g_ascii_isspace(first) || first == '\0' || first == '\v') {
             at++;
-        } else if ((first == '/' || first == '\\') && (end = blanks_end(unit, at)) > at) {
+        } else if (end > at) {
             at = end;
         } else if (first == '#') {
             struct token line = preprocessor_line(unit, at);

@@ -308,7 +308,7 @@ bool sites_scan(struct unit *unit, GPtrArray *sites)
     g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func(free_directive);
     g_autoptr(GHashTable) redefined = g_hash_table_new(NULL, NULL);
     struct scanner scanner = {
-        .unit = unit, .lexer = {unit}, .pending = pending, .sites = sites, .redefined = redefined};
+        .unit = unit, .lexer = {.unit = unit}, .pending = pending, .sites = sites, .redefined = redefined};
     read_next(&scanner);
     for (size_t horizon = 0; scanner.token.kind != TOKEN_END;) {
         if (scanner.token.kind == ';' && scanner.token.start >= horizon) {

@@ -6,6 +6,7 @@ enum place {
     PLACE_INNERMOST,    /* the innermost part that takes data clauses */
     PLACE_TEAM,         /* `parallel` */
     PLACE_MASKED,       /* `masked` */
+    PLACE_BINDING,      /* innermost; none for `bind(parallel)`, which the nesting then says */
     PLACE_CONDITION,    /* the part that its modifier names, or each that takes it */
     PLACE_DEFAULT,      /* as EVERY_SCOPE, unless the split brings in uses that the user could not list */
     PLACE_EVERY_SCOPE,  /* `parallel` and `taskloop` */
@@ -59,6 +60,10 @@ bool split_is_possible(const struct directive *directive)
     enum construct first = directive->leaves[0];
     if (directive->leaf_count < 2 ||
         (first != CONSTRUCT_PARALLEL && first != CONSTRUCT_MASTER && first != CONSTRUCT_MASKED)) {
+        return false;
+    }
+    /* `loop` takes no `firstprivate`, so there would be no one place for `allocate`. */
+    if (directive_has_modifier(directive, "bind", "thread") && directive_clause(directive, "allocate")) {
         return false;
     }
     bool privatizes = directive_has_modifier(directive, "default", "private") ||
@@ -162,11 +167,11 @@ static bool keeps_default_on_team(const struct directive *directive)
 
 static void place_in_scopes(const struct splitter *splitter, const struct clause *clause, bool on_team)
 {
-    if (splitter->team && on_team) {
-        add(splitter->team, clause);
-    }
     if (splitter->innermost->construct == CONSTRUCT_TASKLOOP) {
         add(splitter->innermost, clause);
+    }
+    if (splitter->team && on_team) {
+        add(splitter->team, clause);
     }
 }
 
@@ -186,7 +191,7 @@ static bool team_can_hold(const struct splitter *splitter, const struct clause *
 static void place_innermost(const struct splitter *splitter, const struct clause *clause)
 {
     const char *variable = splitter->variables.chunk;
-    if (variable && clause == directive_clause(splitter->directive, "schedule")) {
+    if (variable && splitter->team && clause == directive_clause(splitter->directive, "schedule")) {
         int kept = (int)(split_chunk(splitter->directive) - clause->arguments);
         g_string_append_printf(splitter->innermost->clauses, " schedule(%.*s %s)", kept, clause->arguments, variable);
         pass_variable(splitter, variable);
@@ -208,8 +213,7 @@ static void place_clause(const struct splitter *splitter, const struct clause *c
         place_condition(splitter, clause);
         break;
     case PLACE_DEFAULT:
-        place_in_scopes(splitter, clause,
-                        splitter->innermost == splitter->team || keeps_default_on_team(splitter->directive));
+        place_in_scopes(splitter, clause, keeps_default_on_team(splitter->directive));
         break;
     case PLACE_EVERY_SCOPE:
         place_in_scopes(splitter, clause, true);
@@ -227,6 +231,11 @@ static void place_clause(const struct splitter *splitter, const struct clause *c
         add(splitter->innermost, clause);
         if (splitter->directive->language == LANGUAGE_FORTRAN) {
             share(splitter, clause);
+        }
+        break;
+    case PLACE_BINDING:
+        if (!clause_starts_with(clause, "parallel")) {
+            add(splitter->innermost, clause);
         }
         break;
     case PLACE_INNERMOST:

@@ -140,7 +140,7 @@ static void plan_whole(struct plan *plan, const struct planner *planner)
 /* `loop` takes no `nowait`, so the loop of `parallel loop` is written as what the compilers make of it. */
 static void lower_generic_loop(const struct planner *planner, struct split_part *part)
 {
-    if (part->construct == CONSTRUCT_LOOP && !has_clause(planner, "bind")) {
+    if (part->construct == CONSTRUCT_LOOP && binds_to_team(planner)) {
         part->construct = CONSTRUCT_FOR;
         part->simd = planner->unit->options->compiler == COMPILER_GCC && !planner->facts->has_directives &&
                      !planner->facts->has_iterators;

@@ -49,12 +49,15 @@ void unit_warn(struct unit *unit, size_t offset, const char *format, ...)
 static struct source_file *read_file(const char *name)
 {
     struct source_file *file = g_new0(struct source_file, 1);
-    /* Links are resolved, so that a header is one file by whatever way it was included. */
-    file->path = g_file_test(name, G_FILE_TEST_IS_REGULAR) ? realpath(name, NULL) : NULL;
-    if (!file->path) {
+    /* The folder is resolved, so that a header is one file by whatever way it was included. */
+    g_autofree char *given_folder = g_path_get_dirname(name);
+    g_autofree char *folder = g_file_test(name, G_FILE_TEST_IS_REGULAR) ? realpath(given_folder, NULL) : NULL;
+    if (!folder) {
         file->path = g_strdup(name);
         return file;
     }
+    g_autofree char *base = g_path_get_basename(name);
+    file->path = g_build_filename(folder, base, NULL);
     g_autoptr(GMappedFile) content = g_mapped_file_new(file->path, FALSE, NULL);
     if (content) {
         g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(content);

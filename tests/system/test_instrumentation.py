@@ -112,7 +112,8 @@ def test_only_long_iterations_of_a_taskloop_have_events(events_of):
         for (int i = 0; i < 3; i++) for (int j = 0; j < 100; j++) a[i][j] = j;
         #pragma omp taskloop
         for (int j = 0; j < 100; j++) a[0][j] *= 2;""")
-    assert names(events) == f"Taskloop_enter {'Task_resume Task_suspend ' * 3}Taskloop_exit Taskloop_enter Taskloop_exit"
+    pieces = "Task_resume Task_suspend " * 3
+    assert names(events) == f"Taskloop_enter {pieces}Taskloop_exit Taskloop_enter Taskloop_exit"
     assert [keys.get("hiddenTasks") for keys in keys_of(events, "Taskloop_enter")] == [None, "1"]
 
 
