@@ -109,6 +109,7 @@ struct model {
     double wall_s;      /* of the slowest rank */
     uint32_t run_count;
     bool has_trace, has_mpi;
+    bool lacked_cpus; /* some teams had more threads than CPUs */
 
     struct region **regions;
     struct path **paths;       /* 0 is the root; a parent comes before its children */

@@ -28,16 +28,6 @@ struct amdahl amdahl_fit(const double *threads, const double *seconds, size_t co
     return fit.shared_s < 0 ? (struct amdahl){a_sum / aa, 0} : fit;
 }
 
-static bool lacked_cpus(const struct model *model)
-{
-    for (guint i = 0; i < model->findings->len; i++) {
-        if (strcmp(((const struct finding *)model->findings->pdata[i])->problem, "oversubscription") == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void add_size(struct model *model, struct table *table, const struct scaling_run *base, unsigned threads,
                      double wall_s, const char *source)
 {
@@ -57,7 +47,7 @@ static void project(struct model *model, struct table *table, const struct scali
     g_autofree double *seconds = g_new(double, count);
     size_t usable = 0;
     for (const struct scaling_run *run = runs; run < runs + count; run++) {
-        if (!lacked_cpus(run->model) && run->model->wall_s > 0) {
+        if (!run->model->lacked_cpus && run->model->wall_s > 0) {
             threads[usable] = run->threads;
             seconds[usable++] = run->model->wall_s;
         }
@@ -90,7 +80,7 @@ static struct table *sizes_table(struct model *model, const struct scaling_run *
                    .key = "sizes", .title = "Speed-up", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
     for (const struct scaling_run *run = runs; run < runs + count; run++) {
         add_size(model, table, runs, run->threads, run->model->wall_s,
-                 lacked_cpus(run->model) ? "too few CPUs" : "measured");
+                 run->model->lacked_cpus ? "too few CPUs" : "measured");
     }
     project(model, table, runs, count);
     return table;

@@ -137,6 +137,7 @@ static void finish_crowding(void *state, struct model *model)
     struct cpus cpus = crowding->cpus;
     struct crowd crowd = crowd_of(model, crowding->threads_per_cpu > 1 ? MIN(cpus.allowed, cpus.machine) : INFINITY);
     double available = floor(cpus.machine / ranks_on(model, crowding->host));
+    model->lacked_cpus = crowd.longest != NULL;
     if (!crowd.longest) {
         warn_of_busy_machine(model);
     } else if (isfinite(available) && available > cpus.allowed) {
