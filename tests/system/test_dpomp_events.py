@@ -145,7 +145,8 @@ def test_gcc_code_on_libomp_is_counted_once(work, checker):
     program = build(work, HERE / "timing.c")
     work.run("dpomp", checker, program, env=libomp)
     _, rows = measure(work, "e", program, env=libomp)
-    assert (visits(rows, kind="parallel"), visits(rows, kind="single")) == (4, 4)
+    assert counts(select(rows, kind="parallel")) == {(11, "parallel"): 2, (14, "parallel"): 2}
+    assert visits(rows, kind="single") == 4
 
 
 def test_the_runtime_is_not_swapped(work, toolchain):

@@ -55,6 +55,15 @@ static void run_member(void *argument)
     this_thread.number = number;
 }
 
+ALWAYS_INLINE bool passes_fork_through(const struct site *site)
+{
+    if (!is_passed_through(site)) {
+        return false;
+    }
+    this_thread.forking = site->first_address;
+    return true;
+}
+
 ALWAYS_INLINE struct frame *fork_team(struct team *team, struct site *site, unsigned threads, const void *caller)
 {
     static const struct construct_type questions = {{.symbol = "GOMP_barrier", .prepare = find_questions}, NULL};
@@ -91,7 +100,7 @@ ALWAYS_INLINE void end_fork(struct frame *fork)
     POMP_API void name(outlined_body *body, void *data, unsigned threads, UNWRAP params)                               \
     {                                                                                                                  \
         BODY_SITE(name, body, .kind = KIND_PARALLEL);                                                                  \
-        if (is_passed_through(site)) {                                                                                 \
+        if (passes_fork_through(site)) {                                                                               \
             REAL(name, site)(body, data, threads, UNWRAP args);                                                        \
             return;                                                                                                    \
         }                                                                                                              \
@@ -107,7 +116,7 @@ WRAP_PARALLEL(GOMP_parallel_sections, (unsigned count, unsigned flags), (count, 
 POMP_API unsigned GOMP_parallel_reductions(outlined_body *body, void *data, unsigned threads, unsigned flags)
 {
     BODY_SITE(GOMP_parallel_reductions, body, .kind = KIND_PARALLEL);
-    if (is_passed_through(site)) {
+    if (passes_fork_through(site)) {
         return REAL(GOMP_parallel_reductions, site)(body, data, threads, flags);
     }
     struct team team = {.reductions = *(void **)data, .body = body, .data = data};
@@ -133,7 +142,7 @@ static struct team *fork_old_team(struct team description, struct site *site, un
     POMP_API void name(outlined_body *body, void *data, unsigned threads UNWRAP params)                                \
     {                                                                                                                  \
         BODY_SITE(name, body, .kind = KIND_PARALLEL);                                                                  \
-        if (is_passed_through(site)) {                                                                                 \
+        if (passes_fork_through(site)) {                                                                               \
             REAL(name, site)(body, data, threads UNWRAP args);                                                         \
             return;                                                                                                    \
         }                                                                                                              \

@@ -43,7 +43,7 @@ POMP_API void GOMP_atomic_start(void)
     POMP_API void function(void *lock)                                                                                 \
     {                                                                                                                  \
         CALL_SITE(function, .kind = KIND_LOCK, .name = c_name);                                                        \
-        if (!is_heard(site)) {                                                                                         \
+        if (is_left_alone(site)) {                                                                                     \
             REAL(function, site)(lock);                                                                                \
             return;                                                                                                    \
         }                                                                                                              \
@@ -56,7 +56,7 @@ POMP_API void GOMP_atomic_start(void)
     POMP_API int function(void *lock)                                                                                  \
     {                                                                                                                  \
         CALL_SITE(function, .kind = KIND_LOCK, .name = c_name);                                                        \
-        if (!is_heard(site)) {                                                                                         \
+        if (is_left_alone(site)) {                                                                                     \
             return REAL(function, site)(lock);                                                                         \
         }                                                                                                              \
         int result = REAL(function, site)(lock);                                                                       \

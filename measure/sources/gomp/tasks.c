@@ -94,7 +94,7 @@ POMP_API void GOMP_task(outlined_body *body, void *data, copy_function *copy, lo
                         unsigned flags, void *depend, int priority, void *event)
 {
     BODY_SITE(GOMP_task, body, .kind = KIND_TASK);
-    if (!is_heard(site) || caller_is_instrumented(SITE_CALLER())) {
+    if (is_left_alone(site) || caller_is_instrumented(SITE_CALLER())) {
         REAL(GOMP_task, site)(body, data, copy, size, alignment, may_defer, flags, depend, priority, event);
         return;
     }
@@ -112,7 +112,7 @@ POMP_API void GOMP_task(outlined_body *body, void *data, copy_function *copy, lo
                        unsigned flags, unsigned long count, int priority, long start, long end, long step)             \
     {                                                                                                                  \
         BODY_SITE(name, body, .kind = KIND_TASKLOOP);                                                                  \
-        if (!is_heard(site) || caller_is_instrumented(SITE_CALLER())) {                                                \
+        if (is_left_alone(site) || caller_is_instrumented(SITE_CALLER())) {                                            \
             REAL(name, site)(body, data, copy, size, alignment, flags, count, priority, start, end, step);             \
             return;                                                                                                    \
         }                                                                                                              \
@@ -134,7 +134,7 @@ WRAP_TASKLOOP(GOMP_taskloop_ull)
     POMP_API void name params                                                                                          \
     {                                                                                                                  \
         CALL_SITE(name, .kind = KIND_TASKWAIT);                                                                        \
-        if (!is_heard(site)) {                                                                                         \
+        if (is_left_alone(site)) {                                                                                     \
             REAL(name, site) args;                                                                                     \
             return;                                                                                                    \
         }                                                                                                              \

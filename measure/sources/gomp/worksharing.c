@@ -111,7 +111,7 @@ POMP_API bool GOMP_single_start(void)
 POMP_API void *GOMP_single_copy_start(void)
 {
     CALL_SITE(GOMP_single_copy_start, .kind = KIND_SINGLE, .fields = {{"hiddenBarrier", "1"}});
-    if (!is_heard(site)) {
+    if (is_left_alone(site)) {
         return REAL(GOMP_single_copy_start, site)();
     }
     close_open_single();

@@ -25,10 +25,24 @@ typedef void outlined_body(void *data);
     struct frame *frame = own_frame(role);                                                                             \
     struct site *site = construct_at(LIKELY(frame) ? frame->site->first_address : SITE_CALLER(), &type)
 
-/* libomp has these entry points too, and then its OMPT callbacks raise the events. */
-static inline bool is_passed_through(const struct site *site)
+/* libomp has these entry points too, and then its OMPT callbacks raise the events. They may take us for the caller. */
+ALWAYS_INLINE bool is_passed_through(const struct site *site)
 {
-    return UNLIKELY(site->flags & SITE_OMPT_RUNTIME);
+    if (UNLIKELY(site->flags & SITE_OMPT_RUNTIME)) {
+        this_thread.passed = site->first_address;
+        return true;
+    }
+    return false;
+}
+
+/* Whether a wrapper has nothing to do but call the real function. */
+ALWAYS_INLINE bool is_left_alone(const struct site *site)
+{
+    if (is_heard(site)) {
+        return false;
+    }
+    is_passed_through(site);
+    return true;
 }
 
 ALWAYS_INLINE struct frame *own_frame(enum frame_role role)

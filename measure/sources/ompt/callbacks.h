@@ -31,9 +31,6 @@ void on_mutex_released(enum ompt_mutex kind, uint64_t lock, const void *code);
 void on_nest_lock(enum ompt_endpoint endpoint, uint64_t lock, const void *code);
 void on_flush(ompt_data *thread, const void *code);
 
-/* The outlined body of the region that this thread is about to fork, or NULL. */
-extern __thread const void *forking_body;
-
 /* Parts of on_work and on_sync_region. */
 void on_taskloop(enum ompt_endpoint endpoint, const void *code);
 void on_task_sync(enum ompt_sync kind, enum ompt_endpoint endpoint, ompt_data *task, const void *code);
@@ -42,6 +39,9 @@ void on_task_sync(enum ompt_sync kind, enum ompt_endpoint endpoint, ompt_data *t
 void close_without_barrier(void);
 
 #pragma GCC visibility pop
+
+/* For each case of a callback, which then only jumps there and saves no registers for the others. */
+#define CASE static __attribute__((noinline))
 
 /* Without an address, one in our own code makes the site blind. */
 ALWAYS_INLINE const void *call_before(const void *code)

@@ -2,14 +2,12 @@
  * body as an argument, so on x86-64 we look at that call on its way. */
 #include "measure/sources/ompt/callbacks.h"
 
-__thread const void *forking_body;
-
 #ifdef __x86_64__
 
 __attribute__((used)) static void *note_fork(const void *body)
 {
     static const struct construct_type type = CONSTRUCT_TYPE(NULL, .symbol = "__kmpc_fork_call");
-    forking_body = body;
+    this_thread.forking = body;
     return construct_at(body, &type)->real;
 }
 

@@ -8,8 +8,8 @@ ALWAYS_INLINE struct site *site_of_fork(const void *code)
     static const struct construct_type by_body = CONSTRUCT_TYPE(NULL, .kind = KIND_PARALLEL);
     static const struct construct_type by_call =
         CONSTRUCT_TYPE("__kmpc_fork_call __kmpc_serialized_parallel GOMP_parallel", .kind = KIND_PARALLEL);
-    const void *body = forking_body;
-    forking_body = NULL;
+    const void *body = this_thread.forking;
+    this_thread.forking = NULL;
     if (LIKELY(body)) {
         return caller_is_instrumented(call_before(code)) ? NULL : construct_at(body, &by_body);
     }
@@ -43,19 +43,29 @@ void on_parallel_end(ompt_data *parallel, ompt_data *task, int flags, const void
 
 /* A worker's implicit task ends only when it is next woken. It raised Parallel_end when it came to the barrier, so
  * closing its frame raises nothing. */
-void on_implicit_task(enum ompt_endpoint endpoint, ompt_data *parallel, ompt_data *task, unsigned size, unsigned number,
-                      int flags)
+CASE void end_implicit_task(void)
 {
-    if (endpoint != OMPT_BEGIN) {
-        close_worksharing();
-        frame_close_innermost(FRAME_MEMBER);
-        return;
-    }
+    close_worksharing();
+    frame_close_innermost(FRAME_MEMBER);
+}
+
+CASE void begin_implicit_task(const ompt_data *parallel, unsigned size, unsigned number)
+{
     const struct frame *fork = parallel ? parallel->ptr : NULL;
     if (LIKELY(fork && fork->role == FRAME_FORK)) {
         frame_join_team(fork->site, fork->origin, fork->value, (int32_t)number, (int32_t)size)->key = fork->key;
     } else {
         frame_join_team(NULL, fork ? fork->origin : NULL, 0, 0, 1)->key = NULL;
+    }
+}
+
+void on_implicit_task(enum ompt_endpoint endpoint, ompt_data *parallel, ompt_data *task, unsigned size, unsigned number,
+                      int flags)
+{
+    if (endpoint == OMPT_BEGIN) {
+        begin_implicit_task(parallel, size, number);
+    } else {
+        end_implicit_task();
     }
 }
 

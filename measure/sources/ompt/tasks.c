@@ -39,7 +39,7 @@ ALWAYS_INLINE void *address_in(const ompt_data *task)
 ALWAYS_INLINE struct site *taskloop_that_creates(const struct site *site)
 {
     const struct frame *top = this_thread.top;
-    bool is_own = top->role == FRAME_TASKLOOP || (top->role == FRAME_TASK && (site->flags & SITE_BLIND));
+    bool is_own = top->role == FRAME_TASKLOOP || (top->role == FRAME_TASK && (site->flags & SITE_IN_RUNTIME));
     return is_own && top->site && top->site->type->kind == KIND_TASKLOOP ? top->site : NULL;
 }
 

@@ -79,20 +79,22 @@ ALWAYS_INLINE void start_work(void)
 }
 
 /* OMPT counts iterations from 0, whatever the loop's bounds. */
-ALWAYS_INLINE void on_loop(const struct construct_type *type, enum ompt_endpoint endpoint, uint64_t count,
-                           const void *code)
+CASE void begin_loop(enum ompt_work work, uint64_t count, const void *code)
 {
-    if (endpoint != OMPT_BEGIN) {
-        end_work(FRAME_LOOP);
-        return;
-    }
+    static const struct construct_type types[] = {LOOP_TYPE("static"), LOOP_TYPE("dynamic"), LOOP_TYPE("guided"),
+                                                  LOOP_TYPE(NULL)};
     start_work();
-    struct site *site = site_of(code, type);
+    struct site *site = site_of(code, &types[(work == OMPT_LOOP ? OMPT_LOOP_OTHER : work) - OMPT_LOOP_STATIC]);
     struct frame *frame = frame_push(FRAME_LOOP, site);
     frame->value = WORK_RUNNING;
     if (LIKELY(frame->heard)) {
         POMP_Loop_enter(&site->handle, this_thread.number, 0, 0, (int64_t)(count - 1), 1, site->ctc);
     }
+}
+
+CASE void end_loop(void)
+{
+    end_work(FRAME_LOOP);
 }
 
 static void prepare_sections(struct site *site)
@@ -105,7 +107,7 @@ static void prepare_sections(struct site *site)
     }
 }
 
-static void on_sections(enum ompt_endpoint endpoint, const void *code)
+CASE void on_sections(enum ompt_endpoint endpoint, const void *code)
 {
     static const struct construct_type type = {{.kind = KIND_SECTIONS, .prepare = prepare_sections}, LOOPS};
     if (endpoint != OMPT_BEGIN) {
@@ -116,13 +118,14 @@ static void on_sections(enum ompt_endpoint endpoint, const void *code)
     frame_open(FRAME_SECTIONS, site_of(code, &type), POMP_Sections_enter)->value = WORK_RUNNING;
 }
 
-ALWAYS_INLINE void on_single(bool is_chosen, enum ompt_endpoint endpoint, const void *code)
+CASE void end_single(void)
+{
+    end_work(FRAME_SINGLE);
+}
+
+CASE void begin_single(bool is_chosen, const void *code)
 {
     static const struct construct_type type = SINGLE_TYPE(NULL), nowait_type = SINGLE_TYPE("1");
-    if (endpoint != OMPT_BEGIN) {
-        end_work(FRAME_SINGLE);
-        return;
-    }
     start_work();
     struct site *site = site_of(code, &type);
     site = site->flags & SITE_NOWAIT ? construct_at(site->first_address, &nowait_type) : site;
@@ -136,12 +139,16 @@ ALWAYS_INLINE void on_single(bool is_chosen, enum ompt_endpoint endpoint, const 
 void on_work(enum ompt_work work, enum ompt_endpoint endpoint, ompt_data *parallel, ompt_data *task, uint64_t count,
              const void *code)
 {
-    static const struct construct_type loops[] = {LOOP_TYPE("static"), LOOP_TYPE("dynamic"), LOOP_TYPE("guided"),
-                                                  LOOP_TYPE(NULL)};
-    if (work == OMPT_LOOP || (work >= OMPT_LOOP_STATIC && work <= OMPT_LOOP_OTHER)) {
-        on_loop(&loops[(work == OMPT_LOOP ? OMPT_LOOP_OTHER : work) - OMPT_LOOP_STATIC], endpoint, count, code);
-    } else if (work == OMPT_SINGLE_EXECUTOR || work == OMPT_SINGLE_OTHER) {
-        on_single(work == OMPT_SINGLE_EXECUTOR, endpoint, code);
+    bool is_loop = work == OMPT_LOOP || (work >= OMPT_LOOP_STATIC && work <= OMPT_LOOP_OTHER);
+    bool is_single = work == OMPT_SINGLE_EXECUTOR || work == OMPT_SINGLE_OTHER;
+    if (is_loop && endpoint == OMPT_BEGIN) {
+        begin_loop(work, count, code);
+    } else if (is_loop) {
+        end_loop();
+    } else if (is_single && endpoint == OMPT_BEGIN) {
+        begin_single(work == OMPT_SINGLE_EXECUTOR, code);
+    } else if (is_single) {
+        end_single();
     } else if (work == OMPT_SECTIONS) {
         on_sections(endpoint, code);
     } else if (work == OMPT_TASKLOOP) {
@@ -169,7 +176,7 @@ ALWAYS_INLINE bool ends_region(enum ompt_sync kind, const void *code)
     return member && (code == member->key || (!code && this_thread.number));
 }
 
-ALWAYS_INLINE void arrive_at_join(void)
+CASE void arrive_at_join(void)
 {
     close_worksharing();
     struct frame *member = frame_find(FRAME_MEMBER);
@@ -178,7 +185,7 @@ ALWAYS_INLINE void arrive_at_join(void)
     }
 }
 
-ALWAYS_INLINE void arrive(enum ompt_sync kind, const void *code)
+CASE void arrive(enum ompt_sync kind, const void *code)
 {
     static const struct construct_type type = CONSTRUCT_TYPE(
         "__kmpc_barrier __kmpc_cancel __kmpc_reduce __kmpc_end_reduce __kmpc_copyprivate GOMP_", .kind = KIND_BARRIER);
@@ -197,7 +204,7 @@ ALWAYS_INLINE void arrive(enum ompt_sync kind, const void *code)
 }
 
 /* The end of a region's last barrier finds neither frame. */
-ALWAYS_INLINE void depart(void)
+CASE void depart(void)
 {
     struct frame *frame = this_thread.top;
     while (UNLIKELY(frame->role == FRAME_TASK)) {

@@ -1,6 +1,7 @@
 #include "measure/sources/openmp/constructs.h"
 
 #include "measure/sources/openmp/code.h"
+#include "measure/sources/openmp/frames.h"
 #include "measure/sources/openmp/limits.h"
 #include "measure/sources/sites/dynamic.h"
 #include "pomp/events.h"
@@ -90,7 +91,7 @@ static uint32_t examine_call(struct site *site, const char *entries)
         return SITE_MOVED;
     }
     if (!is_imported) {
-        return SITE_BLIND;
+        return SITE_BLIND | (loaded_object_holds(&imports.object, (const void *)examine_call) ? SITE_IN_WRAPPER : 0);
     }
     return CODE_IS_UNDERSTOOD ? 0 : SITE_DIRECT;
 }
@@ -146,6 +147,9 @@ struct site *construct_create(const void *address, const struct construct_type *
 struct site *construct_trace_back(struct site *site, const void *body)
 {
     const struct construct_type *type = (const struct construct_type *)site->type;
+    if ((site->flags & SITE_IN_WRAPPER) && !site->real && this_thread.passed) {
+        body = this_thread.passed;
+    }
     if ((site->flags & SITE_BLIND) && body) {
         site = construct_at(body, type);
     }

@@ -18,7 +18,8 @@ enum site_flag {
     SITE_MOVED = 16,       /* a tail call was made, from the address in `data` */
     SITE_BLIND = 32,       /* a tail call was made, from an unknown place */
     SITE_IN_RUNTIME = 64,  /* the address is in a runtime's own code */
-    SITE_FIRST_PRIVATE_FLAG = 128,
+    SITE_IN_WRAPPER = 128, /* the address is in this library */
+    SITE_FIRST_PRIVATE_FLAG = 256,
 };
 
 struct construct_type {

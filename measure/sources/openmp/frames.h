@@ -46,7 +46,9 @@ struct frame {
 
 struct omp_thread {
     struct frame *top;
-    const void *body; /* an address that stands for the innermost parallel region or task, or NULL */
+    const void *body;    /* an address that stands for the innermost parallel region or task, or NULL */
+    const void *forking; /* the outlined body that it is handing to a runtime with OMPT, or NULL */
+    const void *passed;  /* the site whose call one of our wrappers last passed on to such a runtime */
     int32_t number;
 };
 
