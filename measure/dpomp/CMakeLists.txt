@@ -3,7 +3,7 @@ add_executable(dpomp main.c environment.c program.c ../runtime/experiment.c)
 target_link_libraries(dpomp PRIVATE pomp_support)
 include(CheckLinkerFlag)
 check_linker_flag(C -static-pie POMP_CAN_LINK_STATICALLY)
-if(POMP_CAN_LINK_STATICALLY AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+if(POMP_CAN_LINK_STATICALLY AND NOT POMP_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   target_link_options(dpomp PRIVATE -static-pie)
 endif()
 
