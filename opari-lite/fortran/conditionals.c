@@ -12,7 +12,8 @@ static void check_region(struct scanner *scanner, const struct region *region)
 {
     const struct span *first = span_of(scanner, region->first);
     const struct span *last = span_of(scanner, region->last + (region->directive->leaves[0] == CONSTRUCT_SECTION));
-    if (first->is_cut || (region->end && last->is_cut) || first->branch != last->branch) {
+    if (first->is_cut || (region->loop && span_of(scanner, region->loop->first)->is_cut) ||
+        (region->end && last->is_cut) || first->branch != last->branch) {
         scanner_refuse(scanner, region->first, reason);
     }
 }

@@ -17,7 +17,7 @@ static bool can_hold_events(const struct region *region)
 }
 
 /* NULL if the step might call a function. Where only the first value might, iterations count from a counter of 0. */
-static char *arguments_of(const struct region *region, const char *progress, bool each)
+static char *arguments_of(const struct region *region, const char *progress, const char *chunk, bool each)
 {
     const char *counter = region->loop->control, *first = after_word(after_name(counter), "=");
     const char *last = find_outside_groups(first, ','), *step = find_outside_groups(last + 1, ',');
@@ -28,20 +28,20 @@ static char *arguments_of(const struct region *region, const char *progress, boo
     g_autofree char *origin = knows_first ? g_strndup(first, (size_t)(last - first)) : g_strdup("0");
     return g_strdup_printf("%s, 0_8 + %.*s - (%s), 0_8 + (%s), 0_8 + (%s), %d_4", progress,
                            (int)(after_name(counter) - counter), counter, origin, step ? step + 1 : "1",
-                           knows_first ? plan_chunk_size(region->directive, NULL) : "0", each);
+                           knows_first ? plan_chunk_size(region->directive, chunk) : "0", each);
 }
 
 bool iterations_plan(struct iterations *iterations, const struct program *program, const struct region *region,
-                     struct site site)
+                     struct site site, const char *hoisted_chunk)
 {
     const struct pomp_levels *levels = &program->unit->options->levels;
     if (!levels_allow(levels, POMP_EVENT_Loop_chunk_begin)) {
         return false;
     }
     g_autofree char *progress = g_strdup_printf("pomp_progress_%d", region->depth);
-    char *arguments = can_hold_events(region)
-                          ? arguments_of(region, progress, levels_allow(levels, POMP_EVENT_Loop_iter_begin))
-                          : NULL;
+    char *arguments = can_hold_events(region) ? arguments_of(region, progress, hoisted_chunk,
+                                                             levels_allow(levels, POMP_EVENT_Loop_iter_begin))
+                                              : NULL;
     if (!arguments) {
         unit_warn(
             program->unit, program_item(program, region->first)->span.start,

@@ -13,7 +13,7 @@ struct iterations {
 
 /* Returns whether the levels ask for such events and the loop can hold them. */
 bool iterations_plan(struct iterations *iterations, const struct program *program, const struct region *region,
-                     struct site site);
+                     struct site site, const char *hoisted_chunk);
 void iterations_clear(struct iterations *iterations);
 
 void iterations_write_start(struct code *code, const struct iterations *iterations);

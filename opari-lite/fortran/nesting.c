@@ -98,7 +98,8 @@ static void close_section(struct scanner *scanner)
 
 static void open_implied_section(struct scanner *scanner)
 {
-    if (is_open(scanner, CONSTRUCT_SECTIONS)) {
+    /* A BLOCK around the sections may start with declarations, among which no call can stand. */
+    if (is_open(scanner, CONSTRUCT_SECTIONS) && !scanner->region->block_depth) {
         struct region *section = open_region(scanner, directive_parse("section", LANGUAGE_FORTRAN));
         section->implied = true;
         section->first = section->parent->first;
@@ -302,8 +303,9 @@ void nesting_block_begins(struct scanner *scanner)
 
 void nesting_block_ends(struct scanner *scanner)
 {
-    const struct region *region = scanner->region;
+    const struct region *region = is_open(scanner, CONSTRUCT_SECTION) ? scanner->region->parent : scanner->region;
     if (region && region->block_depth && region->block_depth == scanner->scope->block_depth) {
+        close_section(scanner);
         g_ptr_array_add(scanner->just_closed, close_region(scanner));
     }
 }

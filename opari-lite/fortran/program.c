@@ -17,6 +17,7 @@ static void free_scope(void *data)
 
 static void free_loop(void *data)
 {
+    g_free(((struct loop *)data)->head);
     g_free(((struct loop *)data)->control);
     g_free(data);
 }

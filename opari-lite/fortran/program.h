@@ -32,15 +32,17 @@ struct scope {
 struct loop {
     struct loop *parent;
     size_t first, last;
-    long label;       /* of its last statement; 0 if only END DO ends it */
-    long own_label;   /* of its DO statement */
-    char *control;    /* "i = 1, n" or the like */
-    bool counted;     /* it has a DO variable */
-    bool pure;        /* it is DO CONCURRENT, or lies in one */
-    bool heavy;       /* it holds a loop or a call */
-    bool has_jumps;   /* an iteration may not reach the statement before `last` */
-    bool loses_label; /* its last statement is replaced by several */
-    bool made_block;  /* its label was taken away */
+    long label;         /* of its last statement; 0 if only END DO ends it */
+    long own_label;     /* of its DO statement */
+    struct loop *inner; /* the loop that its body starts with, or NULL */
+    char *head;         /* of its DO statement, such as "rows: do 10 " */
+    char *control;      /* "i = 1, n" or the like */
+    bool counted;       /* it has a DO variable */
+    bool pure;          /* it is DO CONCURRENT, or lies in one */
+    bool heavy;         /* it holds a loop or a call */
+    bool has_jumps;     /* an iteration may not reach the statement before `last` */
+    bool loses_label;   /* its last statement is replaced by several */
+    bool made_block;    /* its label was taken away */
 };
 
 struct region {

@@ -154,6 +154,12 @@ static void enter_line(struct reader *reader, const struct line *line)
     reader->at = line->body;
 }
 
+/* After the sentinel of a continuation line, gfortran skips blanks even where there is no ampersand. */
+static bool separates_words(const struct reader *reader)
+{
+    return reader->at > reader->line.body && reader->unit->options->compiler != COMPILER_GCC;
+}
+
 /* Moves to the line that continues this one, if there is one. */
 static bool enter_continuation(struct reader *reader, enum stop stop)
 {
@@ -174,7 +180,7 @@ static bool enter_continuation(struct reader *reader, enum stop stop)
         }
         if (reader->at < line.body_end && reader->unit->text[reader->at] == '&') {
             reader->at++;
-        } else if (!in_constant(reader) && (line.kind == LINE_CODE || reader->at > line.body)) {
+        } else if (!in_constant(reader) && (line.kind == LINE_CODE || separates_words(reader))) {
             put_blank(reader);
         }
     }

@@ -1,6 +1,7 @@
 /* Writes out the plan of each construct. */
 #include "opari-lite/fortran/emit.h"
 
+#include "opari-lite/fortran/bounds.h"
 #include "opari-lite/fortran/iterations.h"
 #include "opari-lite/fortran/sites.h"
 
@@ -16,6 +17,7 @@ struct rewriting {
     struct plan plan;
     struct stage stages[MOST_PARTS];
     struct stage *holder; /* the innermost part, here or further out, that makes private copies; or NULL */
+    struct bounds bounds;
     struct iterations iterations;
 };
 
@@ -60,7 +62,6 @@ static bool is_screened_from_cancellation(const struct region *region)
     return team && team != region->parent && team->cancelled;
 }
 
-/* No expression is hoisted: Fortran compilers themselves evaluate a clause anew for each part that takes it. */
 static struct construct_facts facts_of(const struct program *program, const struct region *region)
 {
     const struct region *parent = region->parent;
@@ -85,6 +86,8 @@ static void make_plan(const struct program *program, const struct region *region
     struct unit unit = *program->unit;
     if (region->muted) {
         options.levels = (struct pomp_levels){0};
+    } else if (!bounds_allow_split(program, region, has_own_variables(region))) {
+        options.levels = (struct pomp_levels){.of[GROUP_PARALLEL] = options.levels.of[GROUP_PARALLEL] > 0};
     }
     unit.options = &options;
     struct construct_facts facts = facts_of(program, region);
@@ -109,19 +112,27 @@ static void prepare_stage(const struct program *program, const struct region *re
         }
     }
     if (part->ctc && part->construct == CONSTRUCT_FOR && has_own_variables(region) &&
-        iterations_plan(&rewriting->iterations, program, region, stage->site)) {
+        iterations_plan(&rewriting->iterations, program, region, stage->site, rewriting->bounds.chunk)) {
         declare_private(region, "integer(8), dimension(2)", rewriting->iterations.progress);
+    }
+    const struct bounds *bounds = &rewriting->bounds;
+    for (guint i = 0; index == 0 && bounds->in_variables && i < bounds->names->len; i++) {
+        declare_private(region, "integer(8)", bounds->names->pdata[i]);
+        g_string_append_printf(stage->clauses, " firstprivate(%s)", (const char *)bounds->names->pdata[i]);
     }
     if (makes_copies(region, part)) {
         rewriting->holder = stage;
     }
 }
 
-static void prepare(const struct program *program, struct region *region)
+static void prepare(struct program *program, struct region *region)
 {
     struct rewriting *rewriting = region->rewriting = g_new0(struct rewriting, 1);
     rewriting->holder = region->parent ? region->parent->rewriting->holder : NULL;
     make_plan(program, region);
+    if (rewriting->plan.part_count > 1) {
+        bounds_hoist(&rewriting->bounds, program, region, &rewriting->plan.parts[1].directive);
+    }
     for (int i = 0; i < rewriting->plan.part_count; i++) {
         prepare_stage(program, region, i);
     }
@@ -195,6 +206,7 @@ static void write_opening(struct program *program, const struct region *region)
     const struct stage *stages = rewriting->stages;
     bool kept = rewriting->plan.part_count == 1 && !stages->clauses->len && !lists_sites(region, stages);
     AUTO_CODE code = code_new(program, region->first + region->implied);
+    bounds_write_start(&code, &rewriting->bounds);
     for (const struct stage *stage = stages; stage < stages + rewriting->plan.part_count; stage++) {
         write_before(&code, region, stage);
         if (kept) {
@@ -240,6 +252,7 @@ static void write_closing(struct program *program, const struct region *region)
         }
         write_after(&code, region, stage);
     }
+    bounds_write_end(&code, &rewriting->bounds);
     if (region->loop && code.text->len) {
         writer_unshare_label(program, region->loop->parent, region->last);
     }
@@ -282,6 +295,7 @@ static void free_rewriting(struct rewriting *rewriting)
         g_free(rewriting->stages[i].token);
         g_string_free(rewriting->stages[i].clauses, TRUE);
     }
+    bounds_clear(&rewriting->bounds);
     iterations_clear(&rewriting->iterations);
     plan_clear(&rewriting->plan);
     g_free(rewriting);

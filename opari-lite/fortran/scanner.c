@@ -74,18 +74,21 @@ static enum syntax_place place_of(const struct scope *scope)
 
 static struct loop *open_loop(struct scanner *scanner, const struct syntax *syntax)
 {
+    const char *text = scanner->statement->text->str, *control = after_blanks(syntax->control);
     struct loop *parent = scanner->loop, *loop = g_new0(struct loop, 1);
     *loop = (struct loop){.parent = parent,
                           .first = scanner->item,
                           .label = syntax->label,
                           .own_label = scanner->statement->label,
-                          .control = g_strdup(after_blanks(syntax->control)),
+                          .head = g_strndup(text, (size_t)(control - text)),
+                          .control = g_strdup(control),
                           .counted = syntax->variable != NULL,
                           .pure = syntax->concurrent || (parent && parent->pure),
                           .has_jumps = syntax->label != 0};
     g_ptr_array_add(scanner->program->loops, loop);
     if (parent) {
         parent->heavy = true;
+        parent->inner = parent->first + 1 == loop->first ? loop : parent->inner;
     }
     return scanner->loop = loop;
 }
@@ -150,10 +153,6 @@ static void follow_structure(struct scanner *scanner, enum syntax_kind kind)
     case SYNTAX_SAVE_ALL:
         scope->saves_all |= scope->name || scope->parent;
         break;
-    case SYNTAX_BLOCK:
-        scope->block_depth++;
-        nesting_block_begins(scanner);
-        break;
     case SYNTAX_END_BLOCK:
         nesting_block_ends(scanner);
         scope->block_depth -= scope->block_depth > 0;
@@ -197,7 +196,12 @@ static void scan_statement(struct scanner *scanner)
     if (syntax.kind == SYNTAX_OTHER || syntax.kind == SYNTAX_DO) {
         note_content(scanner, &syntax);
     }
-    nesting_statement(scanner, syntax.kind == SYNTAX_DO ? open_loop(scanner, &syntax) : NULL);
+    struct loop *loop = syntax.kind == SYNTAX_DO ? open_loop(scanner, &syntax) : NULL;
+    if (syntax.kind == SYNTAX_BLOCK) {
+        scanner->scope->block_depth++;
+        nesting_block_begins(scanner);
+    }
+    nesting_statement(scanner, loop);
     follow_structure(scanner, syntax.kind);
     close_loops(scanner, syntax.kind);
 }

@@ -25,7 +25,7 @@ void scanner_need_scope(struct scanner *scanner);
 void nesting_directive(struct scanner *scanner);
 void nesting_control(struct scanner *scanner);
 
-/* For each statement, before the calls below; `loop` is the one that it begins, or NULL. */
+/* For each statement; `loop` is the one that it begins, or NULL. */
 void nesting_statement(struct scanner *scanner, struct loop *loop);
 
 void nesting_loop_ends(struct scanner *scanner, const struct loop *loop);

@@ -174,16 +174,21 @@ void code_replace(struct code *code, size_t item)
     g_string_truncate(code->text, 0);
 }
 
+void writer_renew_loop(struct program *program, const struct loop *loop)
+{
+    AUTO_CODE code = code_new(program, loop->first);
+    g_autofree char *statement = g_strconcat(loop->made_block ? "do " : loop->head, loop->control, NULL);
+    code_labelled(&code, loop->own_label, statement);
+    code_replace(&code, loop->first);
+}
+
 void writer_unshare_label(struct program *program, struct loop *loop, size_t item)
 {
     AUTO_CODE ends = code_new(program, item);
     for (; loop && loop->label && loop->last == item && !loop->made_block; loop = loop->parent) {
-        AUTO_CODE head = code_new(program, loop->first);
-        g_autofree char *statement = g_strconcat("do ", loop->control, NULL);
-        code_labelled(&head, loop->own_label, statement);
-        code_replace(&head, loop->first);
-        code_statement(&ends, "end do");
         loop->made_block = true;
+        writer_renew_loop(program, loop);
+        code_statement(&ends, "end do");
     }
     code_close_after(&ends, item);
 }

@@ -36,6 +36,9 @@ void code_close_before(struct code *code, size_t item);
 void code_close_after(struct code *code, size_t item);
 void code_replace(struct code *code, size_t item);
 
+/* Writes its DO statement anew, after a change. */
+void writer_renew_loop(struct program *program, const struct loop *loop);
+
 /* Makes the loops from `loop` outwards that end in the labelled statement `item` end in END DO statements after it,
  * so that code can stand in between. Call it before that code is placed. */
 void writer_unshare_label(struct program *program, struct loop *loop, size_t item);

@@ -57,7 +57,7 @@ def test_program_behaves_as_before_and_is_counted_exactly(work, name, compiler):
     check(work, FOLDER / name, *(own_flags[1].split() if own_flags else STRICT[compiler]), compiler=compiler)
 
 
-@pytest.mark.parametrize("name", ["constructs.f90", "cards.f"])
+@pytest.mark.parametrize("name", ["constructs.f90", "cards.f", "bounds.f90"])
 @pytest.mark.parametrize("flags", ["-std=f95 -Wall -Wextra -pedantic -Werror", "-fdefault-integer-8 -fimplicit-none",
                                    "-fno-underscoring -fcheck=all -O0", "-fsecond-underscore -flto -Wall -Werror"])
 def test_compiler_flags(work, name, flags):
@@ -179,9 +179,10 @@ def test_levels_choose_what_is_instrumented(work):
     assert {row["kind"] for row in work.rows()} == {"parallel", "loop", "sections", "section", "single"}
 
 
-@pytest.mark.parametrize("name", ["constructs.f90", "locks.f90", "legacy.f", "semicolons.f90"])
+@pytest.mark.parametrize("name", ["constructs.f90", "locks.f90", "legacy.f", "bounds.f90", "semicolons.f90"])
 def test_highest_levels_change_nothing(work, name):
-    build(work, FOLDER / name, "-std=legacy", options=["--pomp-levels=loop=iterations,runtime=calls"])
+    work.run("pomp-fc", "--pomp-levels=loop=iterations,runtime=calls", "-fopenmp", "-std=legacy", FOLDER / name,
+             "-o", "program")
     work.run("gfortran", "-fopenmp", "-std=legacy", FOLDER / name, "-o", "plain")
     assert work.run("./program").stdout == work.run("./plain").stdout
     assert expectations(FOLDER / name).items() <= profile(work).items()

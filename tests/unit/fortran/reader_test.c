@@ -35,7 +35,7 @@ TEST(free_form)
     expect("call f&\n ! note\n# 3 \"x\"\n  &oo(a, & ! b\n b)", false, "call foo(a, b)|");
     expect("s = 'a & ! &\n  &b'", false, "s = 'a & ! b'|");
     expect("!$ a = &\n!$& 1\n!$b = 2\n!!$omp barrier\n!$ompx y\n", false, "a = 1|");
-    expect("!$OMP para&\n!$omp&llel&\n!$omp first&\n!$ompprivate(a)\n", false, "$parallel firstprivate(a)|");
+    expect("!$OMP para&\n!$omp&llel &\n!$omp first&\n!$ompprivate(a)\n", false, "$parallel firstprivate(a)|");
 }
 
 TEST(fixed_form)

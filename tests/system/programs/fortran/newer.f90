@@ -78,6 +78,14 @@ program newer
   !$omp end sections
   !$omp flush ! expect flush 2
   !$omp end parallel
+  !$omp para& ! expect parallel 2 sections 2
+  !$omp llel sections
+  block
+    !$omp section ! expect section 1
+    block
+      n = n + 1
+    end block
+  end block
   !$omp target map(n) ! expect target 1
   call on_device(n)
   !$omp end target
