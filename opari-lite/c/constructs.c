@@ -82,13 +82,13 @@ static void decide(struct rewriting *rewriting)
         .extent = site_extent(unit, site),
         .cancelled = site->cancelled || is_deep_in_cancelled_team(site),
         .has_directives = site->tally.directives,
-        .has_iterators = loop_may_have_iterators(unit, site),
         .in_parallel = site_is(site->parent, CONSTRUCT_PARALLEL) && !site->parent->tally.lambdas,
         .ends_team = ends_team(site),
         .keep_whole = scans && (!site->scan || directive_has_trait(site->directive, TRAIT_SEALED)),
         .long_iterations = site->long_iterations,
         .variables = {rewriting->condition, rewriting->chunk},
     };
+    loop_describe_counter(unit, site, &facts);
     struct plan *plan = &rewriting->plan;
     plan_construct(plan, unit, site->directive, &facts);
     for (int i = 0; i < plan->part_count; i++) {

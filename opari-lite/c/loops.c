@@ -81,15 +81,15 @@ struct loop loop_read(struct unit *unit, const struct site *site)
     return loop;
 }
 
-bool loop_may_have_iterators(struct unit *unit, const struct site *site)
+void loop_describe_counter(struct unit *unit, const struct site *site, struct construct_facts *facts)
 {
     static const char *const integers[] = {"int", "long", "unsigned", "short", "size_t", "ptrdiff_t", "int64_t", NULL};
     struct header header = {0};
-    if (unit->options->language == LANGUAGE_C || !directive_has_leaf(site->directive, CONSTRUCT_LOOP)) {
-        return false;
-    }
-    return joins_loops(site->directive, "collapse") || !read_header(unit, site, &header) ||
-           !token_is_one_of(unit, header.type, integers);
+    bool known = directive_has_leaf(site->directive, CONSTRUCT_LOOP) && !joins_loops(site->directive, "collapse") &&
+                 read_header(unit, site, &header);
+    facts->has_iterators =
+        unit->options->language == LANGUAGE_CXX && !(known && token_is_one_of(unit, header.type, integers));
+    facts->declares_counter = known && header.type.kind != TOKEN_END && header.type.kind != TOKEN_SCOPE;
 }
 
 void loop_clear(struct loop *loop)

@@ -14,7 +14,8 @@ struct loop {
 struct loop loop_read(struct unit *unit, const struct site *site);
 void loop_clear(struct loop *loop);
 
-bool loop_may_have_iterators(struct unit *unit, const struct site *site);
+/* Sets `has_iterators` and `declares_counter`. */
+void loop_describe_counter(struct unit *unit, const struct site *site, struct construct_facts *facts);
 
 /* Whether the levels ask for chunk events, and this loop can have them. Warns if it cannot. */
 bool loop_has_chunks(struct unit *unit, const struct site *site, const struct loop *loop);

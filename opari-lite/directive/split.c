@@ -63,7 +63,7 @@ bool split_is_possible(const struct directive *directive)
         return false;
     }
     /* `loop` takes no `firstprivate`, so there would be no one place for `allocate`. */
-    if (directive_has_modifier(directive, "bind", "thread") && directive_clause(directive, "allocate")) {
+    if (directive_has_leaf(directive, CONSTRUCT_LOOP) && directive_clause(directive, "allocate")) {
         return false;
     }
     /* The copies that `allocate` names must stay on the inner part, and `loop` takes no `firstprivate`. */

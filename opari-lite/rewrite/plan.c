@@ -137,13 +137,16 @@ static void plan_whole(struct plan *plan, const struct planner *planner)
     plan_part(planner, &plan->parts[0], false);
 }
 
-/* `loop` takes no `nowait`, so the loop of `parallel loop` is written as what the compilers make of it. */
+/* `loop` takes no `nowait`, so the loop of `parallel loop` is written as what the compilers make of it. GCC leaves the
+ * last value in a counter that is declared outside, as `simd` does and `for` does not. */
 static void lower_generic_loop(const struct planner *planner, struct split_part *part)
 {
-    if (part->construct == CONSTRUCT_LOOP && binds_to_team(planner)) {
+    const struct construct_facts *facts = planner->facts;
+    bool gcc = planner->unit->options->compiler == COMPILER_GCC;
+    bool simd = gcc && !facts->has_directives && !facts->has_iterators;
+    if (part->construct == CONSTRUCT_LOOP && binds_to_team(planner) && (simd || !gcc || facts->declares_counter)) {
         part->construct = CONSTRUCT_FOR;
-        part->simd = planner->unit->options->compiler == COMPILER_GCC && !planner->facts->has_directives &&
-                     !planner->facts->has_iterators;
+        part->simd = simd;
     }
 }
 
@@ -174,7 +177,7 @@ static void plan_split(struct plan *plan, const struct planner *planner)
     const struct directive *directive = planner->directive;
     struct split_variables variables = planner->facts->variables;
     bool has_team = directive->leaves[0] == CONSTRUCT_PARALLEL;
-    /* GCC evaluates a condition for each part that it applies to, and Clang once. */
+    /* GCC itself evaluates a condition for each part that it applies to. */
     variables.condition = planner->unit->options->compiler == COMPILER_CLANG ? variables.condition : NULL;
     plan->condition = variables.condition ? split_shared_condition(directive) : NULL;
     plan->chunk = variables.chunk && has_team ? chunk_to_hoist(planner) : NULL;

@@ -17,6 +17,7 @@ struct construct_facts {
     bool cancelled;                   /* a directive with TRAIT_CANCELS stands directly inside it */
     bool has_directives;              /* any directive stands inside it */
     bool has_iterators;               /* its loops may count with C++ objects */
+    bool declares_counter;            /* it has one loop, whose counter ends with it */
     bool in_parallel;                 /* the construct directly around it is `parallel` */
     bool ends_team;                   /* it is the last statement of that `parallel`, and no thread can be using another
                                          thread's private variables, which end before the join */
