@@ -1,16 +1,13 @@
 #include "measure/analysis/symbols/binary.h"
 
+#include "measure/analysis/symbols/ranges.h"
 #include "measure/format/kept_module.h"
 
+#include <dwarf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct unit_range {
-    Dwarf_Addr start, end;
-    Dwarf_Die unit;
-};
 
 static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                          .find_debuginfo = dwfl_standard_find_debuginfo,
@@ -73,25 +70,30 @@ static GPtrArray *kept_copies(const char *experiment, const char *module)
     return copies;
 }
 
-static int by_start(gconstpointer a, gconstpointer b)
-{
-    const struct unit_range *first = a, *second = b;
-    return (first->start > second->start) - (first->start < second->start);
-}
-
 /* libdw's own search needs .debug_aranges, which Clang does not write. */
 static void index_units(struct binary *binary)
 {
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(binary->module, unit, &binary->dwarf_bias));) {
-        struct unit_range range = {.unit = *unit};
-        Dwarf_Addr base = 0;
-        for (ptrdiff_t next = 0; (next = dwarf_ranges(unit, next, &base, &range.start, &range.end)) > 0;) {
-            if (range.start && range.start < range.end) { /* code that the linker dropped starts at 0 */
-                g_array_append_val(binary->units, range);
-            }
+        ranges_add_die(binary->units, unit);
+    }
+    ranges_sort(binary->units);
+}
+
+/* libdw's own search reads the whole table each time. Global names come last in it, and so win over their aliases. */
+static void index_symbols(struct binary *binary)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address = 0;
+        const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address, NULL, NULL, NULL);
+        if (name && name[0] && symbol.st_size && symbol.st_shndx != SHN_UNDEF &&
+            GELF_ST_TYPE(symbol.st_info) != STT_TLS) {
+            address -= binary->elf_bias;
+            struct range range = {address, address + symbol.st_size, .name = name};
+            g_array_append_val(binary->symbols, range);
         }
     }
-    g_array_sort(binary->units, by_start);
+    ranges_sort(binary->symbols);
 }
 
 static uint64_t time_of(const char *file, bool is_kept)
@@ -106,12 +108,16 @@ static uint64_t time_of(const char *file, bool is_kept)
 struct binary *binary_open(const char *experiment, const char *module, const char *build)
 {
     struct binary *binary = g_new0(struct binary, 1);
-    binary->units = g_array_new(false, false, sizeof(struct unit_range));
+    binary->units = ranges_new();
+    binary->symbols = ranges_new();
+    binary->references = ranges_new();
+    binary->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GPtrArray) files = kept_copies(experiment, module);
     g_ptr_array_add(files, g_strdup(module));
     for (guint i = 0; i < files->len; i++) {
         if (try_file(binary, files->pdata[i], module, build)) {
             binary->built_ns = time_of(files->pdata[i], i + 1 < files->len);
+            index_symbols(binary);
             index_units(binary);
             break;
         }
@@ -123,31 +129,54 @@ void binary_free(struct binary *binary)
 {
     dwfl_end(binary->session);
     g_array_unref(binary->units);
+    g_array_unref(binary->symbols);
+    g_array_unref(binary->references);
+    g_hash_table_unref(binary->functions);
     g_free(binary);
 }
 
-static int against_range(const void *address, const void *element)
+static bool die_at(const GArray *ranges, Dwarf_Addr address, Dwarf_Die *die)
 {
-    const struct unit_range *range = element;
-    return (*(const Dwarf_Addr *)address >= range->end) - (*(const Dwarf_Addr *)address < range->start);
-}
-
-bool binary_unit_at(const struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit)
-{
-    const GArray *units = binary->units;
-    const struct unit_range *range =
-        units->len ? bsearch(&address, units->data, units->len, sizeof *range, against_range) : NULL;
+    const struct range *range = ranges_find(ranges, address);
     if (range) {
-        *unit = range->unit;
+        *die = range->die;
     }
     return range != NULL;
 }
 
-/* In a stripped file the nearest symbol may be that of another function. */
+bool binary_unit_at(const struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit)
+{
+    return die_at(binary->units, address, unit);
+}
+
+/* GCC nests an outlined body in the function that it came from, whose addresses do not include it; so
+ * dwarf_getscopes, which enters only what holds the address, misses it. */
+static void add_functions(GArray *functions, Dwarf_Die *parent, int depth)
+{
+    Dwarf_Die die;
+    for (int end = dwarf_child(parent, &die); !end && depth < DEEPEST_DIE; end = dwarf_siblingof(&die, &die)) {
+        if (dwarf_tag(&die) == DW_TAG_subprogram) {
+            ranges_add_die(functions, &die);
+        }
+        add_functions(functions, &die, depth + 1);
+    }
+}
+
+bool binary_function_at(const struct binary *binary, Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *function)
+{
+    GArray *functions = g_hash_table_lookup(binary->functions, unit->addr);
+    if (!functions) {
+        functions = ranges_new();
+        add_functions(functions, unit, 0);
+        ranges_sort(functions);
+        g_hash_table_insert(binary->functions, unit->addr, functions);
+    }
+    return die_at(functions, address, function);
+}
+
 const char *binary_symbol_at(const struct binary *binary, uint64_t offset, GElf_Off *distance)
 {
-    GElf_Sym symbol;
-    const char *name =
-        dwfl_module_addrinfo(binary->module, offset + binary->elf_bias, distance, &symbol, NULL, NULL, NULL);
-    return name && name[0] && *distance < symbol.st_size ? name : NULL;
+    const struct range *range = ranges_find(binary->symbols, offset);
+    *distance = range ? offset - range->start : 0;
+    return range ? range->name : NULL;
 }

@@ -68,26 +68,26 @@ struct scopes {
     size_t inlined_count;
 };
 
-/* GCC nests an outlined body in the function that it came from, whose addresses do not include it; so
- * dwarf_getscopes, which enters only what holds the address, misses it. */
-static bool find_scopes(Dwarf_Die *parent, struct scopes *found, int depth)
+static bool find_child_at(Dwarf_Die *scope, Dwarf_Addr address)
 {
-    enum { DEEPEST = 256 };
     Dwarf_Die die;
-    for (int end = dwarf_child(parent, &die); !end && depth < DEEPEST; end = dwarf_siblingof(&die, &die)) {
-        int tag = dwarf_tag(&die);
-        bool holds = dwarf_haspc(&die, found->address) == 1;
-        if (holds && tag == DW_TAG_subprogram) {
-            found->function = die;
-            found->has_function = true;
-        } else if (holds && tag == DW_TAG_inlined_subroutine && found->inlined_count < MOST_INLINED) {
-            found->inlined[found->inlined_count++] = die;
-        }
-        if (((holds || !found->has_function) && find_scopes(&die, found, depth + 1)) || holds) {
+    for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        if (dwarf_haspc(&die, address) == 1) {
+            *scope = die;
             return true;
         }
     }
     return false;
+}
+
+static void find_inlined(struct scopes *scopes)
+{
+    Dwarf_Die scope = scopes->function;
+    for (int depth = 0; depth < DEEPEST_DIE && find_child_at(&scope, scopes->address); depth++) {
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine && scopes->inlined_count < MOST_INLINED) {
+            scopes->inlined[scopes->inlined_count++] = scope;
+        }
+    }
 }
 
 static void add_line(struct debug_info *info, const char *file, int line)
@@ -127,7 +127,7 @@ bool debug_info_read(const struct binary *binary, uint64_t offset, bool is_entry
     if (!binary_unit_at(binary, scopes.address, &unit)) {
         return false;
     }
-    find_scopes(&unit, &scopes, 0);
+    scopes.has_function = binary_function_at(binary, &unit, scopes.address, &scopes.function);
     const char *producer = text_of(&unit, DW_AT_producer);
     *info = (struct debug_info){.folder = text_of(&unit, DW_AT_comp_dir),
                                 .is_of_gcc = producer && g_str_has_prefix(producer, "GNU "),
@@ -142,7 +142,8 @@ bool debug_info_read(const struct binary *binary, uint64_t offset, bool is_entry
         }
         add_line(info, dwarf_linesrc(row, NULL, NULL), line);
     }
-    if (!is_entry) {
+    if (!is_entry && scopes.has_function) {
+        find_inlined(&scopes);
         add_inlined_calls(&unit, &scopes, info);
     }
     return true;

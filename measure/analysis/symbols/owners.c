@@ -1,8 +1,9 @@
 #include "measure/analysis/symbols/owners.h"
 
+#include "measure/analysis/symbols/ranges.h"
 #include "measure/sources/sites/unwind_table.h"
 
-enum { LARGEST_CODE = 16 << 20, MOST_FUNCTIONS = 8 };
+enum { LARGEST_CODE = 64 << 20, MOST_FUNCTIONS = 8 };
 
 struct search {
     const struct binary *binary;
@@ -49,6 +50,13 @@ static bool find_segments(struct search *search, uint64_t offset)
     return search->code && search->table;
 }
 
+static uintptr_t function_around(const struct search *search, uintptr_t address)
+{
+    uintptr_t start = search->code_start, end = search->code_end;
+    unwind_table_narrow(search->table, search->table_address, address, &start, &end);
+    return start;
+}
+
 static void add_user(struct search *search, uintptr_t address)
 {
     GElf_Off distance = 0;
@@ -58,8 +66,7 @@ static void add_user(struct search *search, uintptr_t address)
         search->owner = symbol;
         return;
     }
-    uintptr_t start = search->code_start, end = search->code_end;
-    unwind_table_narrow(search->table, search->table_address, address, &start, &end);
+    uintptr_t start = function_around(search, address);
     for (size_t i = 0; i < search->function_count; i++) {
         if (search->functions[i] == start) {
             return;
@@ -72,17 +79,33 @@ static void add_user(struct search *search, uintptr_t address)
     }
 }
 
-/* Calls, jumps, and `lea` of the function's address. */
-static void add_users_of(struct search *search, uintptr_t function)
+/* Calls, jumps and `lea` that lead to the entry of a function: `start` is that entry, `end` the instruction's end. */
+static void index_references(const struct search *search, GArray *references)
 {
     for (uintptr_t end = search->code_start + 6; end <= search->code_end; end++) {
         const unsigned char *operand = search->code + (end - search->code_start) - 4;
+        if (operand[-1] != 0xe8 && operand[-1] != 0xe9 && operand[-2] != 0x8d) {
+            continue;
+        }
         int32_t distance;
         memcpy(&distance, operand, sizeof distance);
-        if (end + (uintptr_t)(intptr_t)distance == function &&
-            (operand[-1] == 0xe8 || operand[-1] == 0xe9 || operand[-2] == 0x8d)) {
-            add_user(search, end - 1);
+        struct range reference = {.start = end + (uintptr_t)(intptr_t)distance, .end = end};
+        if (function_around(search, reference.start) == reference.start) {
+            g_array_append_val(references, reference);
         }
+    }
+    ranges_sort(references);
+}
+
+static void add_users_of(struct search *search, uintptr_t function)
+{
+    const GArray *references = search->binary->references;
+    for (guint i = ranges_count_up_to(references, function); i-- > 0 && !search->is_ambiguous;) {
+        const struct range *reference = &g_array_index(references, struct range, i);
+        if (reference->start != function) {
+            break;
+        }
+        add_user(search, reference->end - 1);
     }
 }
 
@@ -91,6 +114,9 @@ const char *owner_of(const struct binary *binary, uint64_t offset)
     struct search search = {.binary = binary};
     if (!binary->module || !find_segments(&search, offset)) {
         return NULL;
+    }
+    if (!binary->references->len) {
+        index_references(&search, binary->references);
     }
     add_user(&search, offset);
     for (size_t i = 0; i < search.function_count && !search.is_ambiguous; i++) {

@@ -1,6 +1,9 @@
 /* The entry point that libomp and Intel's runtime look for. Only the callbacks that the back end needs are set. */
 #include "measure/sources/ompt/callbacks.h"
 #include "pomp/events.h"
+#include "pomp/message.h"
+
+extern POMP_API __attribute__((weak)) void __tsan_init(void);
 
 #define KIND_BIT(kind) (1U << KIND_##kind)
 
@@ -64,5 +67,9 @@ static void finalize(ompt_data *tool_data)
 POMP_API struct ompt_tool *ompt_start_tool(unsigned openmp_version, const char *runtime_version)
 {
     static struct ompt_tool tool = {initialize, finalize, {0}};
+    if (__tsan_init) {
+        pomp_message("ThreadSanitizer needs the runtime's tool interface, so OpenMP constructs are not measured");
+        return NULL;
+    }
     return monitored_kinds() ? &tool : NULL;
 }
