@@ -252,7 +252,8 @@ def test_a_strict_build_compiles_once(work, toolchain):
 
 
 def test_a_plain_unit_costs_one_run_of_the_compiler(work):
-    assert len(work.run("pomp-cc", "--pomp-verbose", "-fopenmp", "-MMD", "-MP", "-c", "main.c").stderr.splitlines()) == 1
+    commands = work.run("pomp-cc", "--pomp-verbose", "-fopenmp", "-MMD", "-MP", "-c", "main.c").stderr
+    assert len(commands.splitlines()) == 1
 
 
 def with_region(statements, before=""):
