@@ -19,6 +19,32 @@ INLINE bool is_same_call(const struct recent_call *recent, const struct location
     return likely(recent->region == region) && likely(recent->caller == location->top->node);
 }
 
+INLINE bool open_timed_quickly(struct location *location, struct region *region, struct node *node)
+{
+    if (node->until_review == 1 || timing_needs_attention(location)) {
+        return false;
+    }
+    node->until_review--;
+    timing_charge(location);
+    push_frame(location, region, node, 0)->start = location->stored.last_ticks;
+    timing_move(location, &node->stored.self);
+    return true;
+}
+
+INLINE bool close_timed_quickly(struct location *location, POMP_handle_t handle)
+{
+    struct frame *frame = location->top;
+    if (frame->region != handle || frame->state || frame->outer_place != frame->outer_bucket ||
+        timing_needs_attention(location)) {
+        return false;
+    }
+    timing_charge(location);
+    record_length(frame->node, location->stored.last_ticks - frame->start);
+    timing_move(location, frame->outer_place);
+    location->top = frame - 1;
+    return true;
+}
+
 KEEPS_REGISTERS static bool enter_quickly(struct region *region)
 {
     struct location *location = current_location;
@@ -30,12 +56,16 @@ KEEPS_REGISTERS static bool enter_quickly(struct region *region)
         }
         *recent = (struct recent_call){region, location->top->node, node};
     }
-    return likely(can_open_visit(location)) && open_known_thin(location, KIND_FUNCTION, region, recent->node, 0);
+    if (unlikely(!can_open_visit(location))) {
+        return false;
+    }
+    return recent->node->is_thin ? open_known_thin(location, KIND_FUNCTION, region, recent->node, 0)
+                                 : open_timed_quickly(location, region, recent->node);
 }
 
 KEEPS_REGISTERS static bool exit_quickly(POMP_handle_t handle)
 {
-    return close_thin_quickly(handle);
+    return close_thin_quickly(handle) || close_timed_quickly(current_location, handle);
 }
 
 /* Two thin events that are not due for a clock read leave nothing behind but their counts. */

@@ -29,12 +29,17 @@ INLINE uint64_t timing_charge(struct location *location)
     return elapsed;
 }
 
+INLINE bool timing_needs_attention(const struct location *location)
+{
+    return unlikely((*location->alert ^ location->alert_seen) | location->pending |
+                    ((uintptr_t)location->bucket ^ (uintptr_t)location->stored.place));
+}
+
 /* Reads the clock, and returns the length of the interval that ends. */
 INLINE uint64_t timing_advance(struct location *location)
 {
     uint64_t elapsed = timing_charge(location);
-    if (unlikely((*location->alert ^ location->alert_seen) | location->pending |
-                 ((uintptr_t)location->bucket ^ (uintptr_t)location->stored.place))) {
+    if (unlikely(timing_needs_attention(location))) {
         timing_attend(location, elapsed);
     }
     return elapsed;
