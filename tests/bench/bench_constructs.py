@@ -1,5 +1,6 @@
-"""Nanoseconds added to one instance of each construct (`programs/constructs.c`): the median over five rounds of measured
-minus plain, with bound threads. "task" is a task and its taskwait. A rival gets a row where it is installed.
+"""Nanoseconds added to one instance of each construct (`programs/constructs.c`): the median over five rounds of
+measured minus plain, with bound threads. Rows are the way of measuring, the compiler and the number of threads; "task"
+is a task and its taskwait. A rival gets a row where it is installed.
 """
 import shutil
 import statistics

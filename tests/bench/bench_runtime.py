@@ -18,8 +18,8 @@ def fibonacci(work):
             label = f"Fibonacci(30), a task for each call; {toolchain.name}, {threads} thread(s)"
             yield label, after / before, "×", "≤ 1.3×"
             if after / before > 1.02:
-                stated = work.report("run")["overhead_s"]
-                yield "… overhead that its report states, over the measured", stated / (after - before), "×", "0.5 to 2×"
+                stated = work.report("run")["overhead_s"] / (after - before)
+                yield "… overhead that its report states, over the measured", stated, "×", "0.5 to 2×"
 
 
 def start_up(work):

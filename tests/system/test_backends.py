@@ -60,5 +60,5 @@ def test_a_library_exports_the_table_of_events_and_needs_only_libc(work, library
     assert {f"POMP_{event}" for event in events} <= exported
     assert all(name.startswith(("POMP_", "pomp_")) for name in exported)
     dynamic = work.run("readelf", "-d", work.prefix / "lib" / library).stdout
-    assert all(re.match(r"libc\.|ld-linux|lib[a-z]+san", name) for name in re.findall(r"Shared library: \[(.*)]", dynamic))
+    assert all(name.startswith(("libc.", "ld-linux")) for name in re.findall(r"Shared library: \[(.*)]", dynamic))
     assert "TEXTREL" not in dynamic

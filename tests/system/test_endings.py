@@ -40,7 +40,8 @@ def builds(module_work):
     return module_work.folder
 
 
-@pytest.fixture(params=[(way, backend) for way in ("pomp-cc", "dpomp") for backend in ("profile", "trace")], ids="-".join)
+@pytest.fixture(params=[(way, backend) for way in ("pomp-cc", "dpomp") for backend in ("profile", "trace")],
+                ids="-".join)
 def measured(request, work, builds):
     way, backend = request.param
     (work.folder / "libplugin.so").symlink_to(builds / f"{way}.so")

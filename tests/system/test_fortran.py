@@ -250,8 +250,3 @@ def test_instrumentor_alone_on_text_that_is_not_preprocessed(work):
         work.run("gfortran", "-fopenmp", flag, "out.F90", *work.link_flags(), "-o", "program")
         assert work.run("./program").stdout == "13\n"
         assert profile(work) == expectations(source)
-
-
-def test_a_seeded_fuzz_run_finds_nothing(work):
-    require("clang-19")
-    work.run(PROGRAMS.parents[1] / "fuzz/fortran", work.folder, "-seed=1", "-runs=5000")

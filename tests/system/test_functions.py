@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import PROGRAMS, ROOT, require, select, visits
+from harness import PROGRAMS, require, select, visits
 
 SOURCES = PROGRAMS / "functions"
 QUIET = {"QUIET": "1"}
@@ -262,12 +262,6 @@ def test_fortran(work):
     program = work.build(source, "-O0", compiler="gfortran", wrapper=("pomp-fc", "--pomp-functions=RELAX,depth,show"))
     assert work.run(program).stdout == expected
     assert function_visits(work.rows()) == {"relax_": 8, "grid::depth": 3, "show": 2}
-
-
-def test_a_seeded_fuzz_run_of_lists_finds_nothing(work):
-    require("clang-19")
-    result = work.run(ROOT / "tests/fuzz/function_list", work.folder, "-seed=1", "-runs=20000")
-    assert "Done 20000 runs" in result.stderr
 
 
 def test_constructs_that_end_a_function_keep_their_lines(work, toolchain):

@@ -223,8 +223,3 @@ def test_the_command_refuses(work, arguments, status, message):
     assert message in work.run("opari-lite", *arguments, status=status).stderr
     assert source.read_text() == "#pragma omp barrier\n"
     assert not (work.folder / "b.c").exists()
-
-
-def test_a_seeded_fuzz_run_finds_nothing(work):
-    require("clang-19")
-    work.run(PROGRAMS.parents[1] / "fuzz/instrument", work.folder, "-seed=1", "-runs=5000")

@@ -19,7 +19,8 @@ def traced(module_work, toolchain):
 
 @pytest.fixture(scope="module")
 def shapes(module_work):
-    return module_work.build("runtime/shapes.c", "-pthread", wrapper=("pomp-cc", "--pomp-backend=trace"), output="shapes")
+    return module_work.build("runtime/shapes.c", "-pthread", wrapper=("pomp-cc", "--pomp-backend=trace"),
+                             output="shapes")
 
 
 def test_the_critical_path_follows_the_slow_thread(work, traced):

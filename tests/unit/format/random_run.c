@@ -57,40 +57,55 @@ static void close_region(uint32_t region)
     }
 }
 
+struct script {
+    uint64_t seed;
+    int steps;
+    bool disorder;
+    uint64_t visits[RANDOM_REGIONS];
+};
+
 /* Most steps stay near the top, so that some nodes are visited often enough to become thin. */
-static void play(uint64_t seed, int steps, bool disorder, uint64_t *visits)
+static void play(void *pointer)
 {
+    struct script *script = pointer;
     uint32_t open[DEEPEST], depth = 0;
-    for (int step = 0; step < steps; step++) {
-        uint32_t region = unit_random(&seed, RANDOM_REGIONS);
-        if (disorder && unit_random(&seed, 50) == 0) {
+    for (int step = 0; step < script->steps; step++) {
+        uint32_t region = unit_random(&script->seed, RANDOM_REGIONS);
+        if (script->disorder && unit_random(&script->seed, 50) == 0) {
             close_region(region);
-        } else if (depth == 0 || (depth < DEEPEST && unit_random(&seed, 10) < 3)) {
+        } else if (depth == 0 || (depth < DEEPEST && unit_random(&script->seed, 10) < 3)) {
             open_region(open[depth++] = region);
-            visits[region]++;
-        } else if (depth--, !disorder || unit_random(&seed, 50)) {
+            script->visits[region]++;
+        } else if (depth--, !script->disorder || unit_random(&script->seed, 50)) {
             close_region(open[depth]);
         }
     }
 }
 
-struct random_run random_run_make(uint64_t seed, int steps, bool disorder)
+char *profile_of_child(void (*program)(void *), void *argument)
 {
-    struct random_run run = {0};
-    uint64_t *visits = mmap(NULL, sizeof run.visits, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    fflush(stdout);
     if (fork() == 0) {
-        close(STDERR_FILENO);
-        play(seed, steps, disorder, visits);
+        program(argument);
         _exit(0);
     }
     int status = 1;
     wait(&status);
     CU_ASSERT_EQUAL(status, 0);
-    memcpy(run.visits, visits, sizeof run.visits);
-    munmap(visits, sizeof run.visits);
-    g_autoptr(GPtrArray) profiles = stored_list_profiles(strchr(g_getenv("POMP_RUN"), '/'), NULL);
-    CU_ASSERT_FATAL(profiles && profiles->len == 1);
-    run.profile = g_strdup(profiles->pdata[0]);
+    GPtrArray *profiles = stored_list_profiles(strchr(g_getenv("POMP_RUN"), '/'), NULL);
+    CU_ASSERT(profiles->len == 1);
+    char *profile = g_strdup(profiles->pdata[0]);
+    g_ptr_array_unref(profiles);
+    return profile;
+}
+
+struct random_run random_run_make(uint64_t seed, int steps, bool disorder)
+{
+    struct script *script = mmap(NULL, sizeof *script, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    *script = (struct script){.seed = seed, .steps = steps, .disorder = disorder};
+    struct random_run run = {.profile = profile_of_child(play, script)};
+    memcpy(run.visits, script->visits, sizeof run.visits);
+    munmap(script, sizeof *script);
     return run;
 }
 

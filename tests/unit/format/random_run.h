@@ -11,6 +11,9 @@ struct random_run {
     uint64_t visits[RANDOM_REGIONS]; /* by a region's line */
 };
 
+/* Runs a function in a child process, and gives the path of the profile that it left. */
+char *profile_of_child(void (*program)(void *), void *argument);
+
 /* With `disorder`, some closing events are left out, and some come without an opening one. */
 struct random_run random_run_make(uint64_t seed, int steps, bool disorder);
 void random_run_remove(struct random_run *run);
