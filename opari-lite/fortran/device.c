@@ -87,10 +87,11 @@ static void follow_calls(struct scanner *scanner, const int *steps)
 void device_seal_procedures(struct scanner *scanner)
 {
     GPtrArray *scopes = scanner->program->scopes;
-    g_autofree int *steps = target_steps(scanner->program);
+    int *steps = target_steps(scanner->program);
     if (steps || scanner->declares_target) {
         follow_calls(scanner, steps);
     }
+    g_free(steps);
     /* A host comes before the procedures that it contains. */
     for (guint i = 0; i < scopes->len; i++) {
         struct scope *scope = scopes->pdata[i];

@@ -41,10 +41,6 @@ enum instrument_result fortran_instrument(struct unit *unit)
     if (result == INSTRUMENT_CHANGED) {
         g_autoptr(GString) output = g_string_new(NULL);
         edits_apply(expanded.edits, text->str, text->len, output);
-        /* Compilers skip a NUL, and an edit cannot hold one. */
-        for (char *nul = output->str; (nul += strlen(nul)) < output->str + output->len;) {
-            *nul = ' ';
-        }
         edits_replace(unit->edits, 0, unit->length, output->str);
     }
     unit_clear(&expanded);

@@ -94,15 +94,28 @@ static bool expand_lines(struct expansion *expansion, struct unit *unit, int dep
     return good;
 }
 
+/* gfortran skips every NUL and a byte order mark, and so reads UTF-16 too. */
+static GString *plain_text(const char *text, size_t length)
+{
+    static const char *const marks[] = {"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"};
+    GString *plain = g_string_sized_new(length);
+    for (const char *next = text; next < text + length; next += strlen(next) + 1) {
+        g_string_append(plain, next);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        g_string_erase(plain, 0, g_str_has_prefix(plain->str, marks[i]) ? (gssize)strlen(marks[i]) : 0);
+    }
+    return plain;
+}
+
 static bool expand(struct expansion *expansion, const char *text, size_t length, const char *name, int depth,
                    GString *diagnostics)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    size_t skipped = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    g_autoptr(GString) plain = plain_text(text, length);
     struct instrument_options options = *expansion->options;
     options.file_name = name;
     struct unit unit;
-    unit_init(&unit, text + skipped, length - skipped, &options, diagnostics);
+    unit_init(&unit, plain->str, plain->len, &options, diagnostics);
     GString *output = expansion->output;
     line_append_marker(output, name, 1);
     bool good = true;

@@ -56,7 +56,7 @@ static bool find_line(struct reader *reader, size_t start, struct line *line)
 
 static void put(struct reader *reader, char c)
 {
-    g_string_append_c(reader->statement.text, c ? c : ' ');
+    g_string_append_c(reader->statement.text, c);
     if (c != ' ') {
         reader->statement.span.end = reader->at + 1;
     }

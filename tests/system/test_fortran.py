@@ -70,7 +70,8 @@ def test_fortran_95_evaluates_a_lock_once_without_associate(work):
 
 def test_static_program(work):
     # Even a plain static program needs this function, which libgfortran refers to only weakly.
-    work.run("pomp-fc", "-static", "-Wl,-u,pthread_mutex_destroy", "-fopenmp", work.write("sum.f90", SUM), "-o", "program")
+    work.run("pomp-fc", "-static", "-Wl,-u,pthread_mutex_destroy", "-fopenmp", work.write("sum.f90", SUM),
+             "-o", "program")
     work.run("./program")
     assert {row["thread"] for row in work.rows()} == {"0", "1"}
 
@@ -81,6 +82,12 @@ def test_file_as_windows_saves_it(work, compiler):
     source = work.write("a folder's naïve name/" + "long" * 60 + "/" + "deep/" * 300 + "sum.f90", text)
     check(work, source, "-w", compiler=compiler)
     assert {row["file"] for row in work.rows()} == {str(source)}
+
+
+def test_file_in_utf_16(work):
+    build(work, work.write("wide.f90", SUM.encode("utf-16")))
+    assert work.run("./program").stdout == "10\n"
+    assert visits(work.rows(), kind="loop", line=5) == 2
 
 
 @pytest.mark.parametrize("flag, indent", [("-ffree-line-length-80", 0), ("-ffree-line-length-none", 200),
@@ -118,8 +125,8 @@ end
 
 
 def test_debug_lines_follow_the_flag(work):
-    source = work.write("lines.f", "D     IMPLICIT NONE\n      INTEGER N\n!$OMP BARRIER ! expect barrier 1\n      END\n")
-    check(work, source, "-fd-lines-as-code")
+    text = "D     IMPLICIT NONE\n      INTEGER N\n!$OMP BARRIER ! expect barrier 1\n      END\n"
+    check(work, work.write("lines.f", text), "-fd-lines-as-code")
 
 
 @pytest.mark.parametrize("compiler", STRICT)
@@ -167,7 +174,8 @@ def test_messages_and_debug_information_name_the_users_lines(work):
 
 
 def test_pomp_directives_work_without_openmp(work):
-    work.write("serial.f90", "!$ no code\n!$pomp inst begin(all)\n!P$ print '(a)', 'measured'\n!$pomp inst end(all)\nend\n")
+    work.write("serial.f90",
+               "!$ no code\n!$pomp inst begin(all)\n!P$ print '(a)', 'measured'\n!$pomp inst end(all)\nend\n")
     work.run("pomp-fc", "serial.f90", "-o", "program")
     assert work.run("./program").stdout == "measured\n"
     assert visits(work.rows(), kind="user", name="all") == 1
@@ -229,7 +237,8 @@ def test_calls_by_hand(work, compiler):
     assert work.run("./null").stderr == ""
     build(work, source, compiler=compiler)
     work.run("./program")
-    assert profile(work) == {("user", "demo.f90", 3): 3, ("parallel", "demo.f90", 4): 6, ("barrier", source.name, 22): 1}
+    assert profile(work) == {("user", "demo.f90", 3): 3, ("parallel", "demo.f90", 4): 6,
+                             ("barrier", source.name, 22): 1}
 
 
 def test_interface_as_a_module_and_in_fixed_form(work):

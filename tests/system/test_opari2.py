@@ -73,6 +73,17 @@ def test_report_says_that_undeferred_tasks_are_missing(work):
     assert "OPARI2 raises no events" in work.run("pomp", "report").stdout
 
 
+def test_objects_of_both_instrumentors_in_one_program(work):
+    require("opari2")
+    work.write("part.c", "void part(void)\n{\n#pragma omp barrier\n}\n")
+    work.write("main.c", "void part(void);\nint main(void)\n{\n#pragma omp parallel\npart();\n}\n")
+    work.run("opari2", "part.c")
+    work.run("gcc", "-fopenmp", "-c", "part.mod.c")
+    work.build("main.c", "part.mod.o", *work.link_flags("pomp2"))
+    work.run("./program")
+    assert (visits(work.rows(), kind="parallel"), visits(work.rows(), kind="barrier")) == (2, 2)
+
+
 def test_user_regions_need_no_openmp(work):
     work.write("serial.c", "int main(void)\n{\n#pragma pomp inst begin(all)\n#pragma pomp inst end(all)\n}\n")
     build(work, "serial.c", openmp=())
