@@ -146,7 +146,7 @@ static void write_variables(const struct rewriting *rewriting, int index)
         write_code(writer, "int %s = (%s) ? 1 : 0; ", rewriting->condition, plan->condition);
     }
     if (index == 0 && plan->chunk) {
-        write_code(writer, "long %s = (long)(%s); ", rewriting->chunk, plan->chunk);
+        write_code(writer, "long %s = (long)((%s)); ", rewriting->chunk, plan->chunk);
     }
     if (plan->parts[index].has_token) {
         write_code(writer, "unsigned long pomp_token_%d = 0; ", rewriting->regions[index]);

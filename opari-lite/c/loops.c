@@ -113,7 +113,7 @@ bool loop_has_chunks(struct unit *unit, const struct site *site, const struct lo
 
 void write_chunk_variables(struct writer *writer, const struct site *site, const char *hoisted, int region)
 {
-    write_code(writer, "long pomp_next_%d = -1, pomp_size_%d = (long)(%s); ", region, region,
+    write_code(writer, "long pomp_next_%d = -1, pomp_size_%d = (long)((%s)); ", region, region,
                plan_chunk_size(site->directive, hoisted));
 }
 
@@ -145,10 +145,11 @@ void emit_iterations(struct writer *writer, const struct site *site, const struc
     g_autofree char *next = g_strdup_printf("pomp_next_%d", region);
     g_autofree char *size = g_strdup_printf("pomp_size_%d", region);
     g_autofree char *last = g_strdup_printf("%s ? %s + %s - 1 : -1", size, index, size);
-    g_autofree char *first = g_strdup_printf("(__typeof__(%s))(%s)", loop->counter, loop->first);
+    /* In single parentheses, C++ would read `T()` as the type of another cast. */
+    g_autofree char *first = g_strdup_printf("(__typeof__(%s))((%s))", loop->counter, loop->first);
     struct call call = {.region = region, .first = index, .second = last};
     writer_begin(writer, loop->body);
-    write_code(writer, "{ long %s = (long)(%s < %s ? %s - %s : %s - %s) / __builtin_labs((long)(%s)); ", index,
+    write_code(writer, "{ long %s = (long)(%s < %s ? %s - %s : %s - %s) / __builtin_labs((long)((%s))); ", index,
                loop->counter, first, first, loop->counter, loop->counter, first, loop->step);
     write_code(writer, "if (%s != %s || (%s && %s %% %s == 0)) { ", index, next, size, index, size);
     write_last_chunk_end(writer, region);

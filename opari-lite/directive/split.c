@@ -66,10 +66,6 @@ bool split_is_possible(const struct directive *directive)
     if (directive_has_leaf(directive, CONSTRUCT_LOOP) && directive_clause(directive, "allocate")) {
         return false;
     }
-    /* The copies that `allocate` names must stay on the inner part, and `loop` takes no `firstprivate`. */
-    if (directive_clause(directive, "bind") && directive_clause(directive, "allocate")) {
-        return false;
-    }
     bool privatizes = directive_has_modifier(directive, "default", "private") ||
                       directive_has_modifier(directive, "default", "firstprivate");
     bool writes_back = directive_has_leaf(directive, CONSTRUCT_SIMD) || directive_has_leaf(directive, CONSTRUCT_LOOP) ||
