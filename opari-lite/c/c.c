@@ -20,6 +20,19 @@ static void mark_users_of_handles(GPtrArray *sites)
     }
 }
 
+/* The compilers turn `atomic` and `flush` into instructions. */
+static bool may_lack_runtime(GPtrArray *sites)
+{
+    for (guint i = 0; i < sites->len; i++) {
+        const struct site *site = sites->pdata[i];
+        enum pomp_kind kind = site->routine ? KIND_LOCK : construct_table[site->directive->leaves[0]].kind;
+        if (kind != KIND_ATOMIC && kind != KIND_FLUSH && kind != KIND_USER && kind != KIND_UNKNOWN) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool raises_events(const struct writer *writer)
 {
     return memchr(writer->used, true, sizeof writer->used) != NULL;
@@ -42,6 +55,7 @@ enum instrument_result c_instrument(struct unit *unit)
 
     struct writer writer;
     writer_init(&writer, unit);
+    writer.may_lack_runtime = may_lack_runtime(sites);
     bool has_controls = false;
     for (guint i = 0; i < sites->len; i++) {
         struct site *site = sites->pdata[i];

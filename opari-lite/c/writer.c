@@ -146,7 +146,10 @@ void write_pragma(struct writer *writer, const char *directive)
 
 static const char *thread_number(const struct writer *writer)
 {
-    return writer->unit->options->openmp ? "pomp_thread()" : "0";
+    if (!writer->unit->options->openmp) {
+        return "0";
+    }
+    return writer->may_lack_runtime ? "(&pomp_thread ? pomp_thread() : 0)" : "pomp_thread()";
 }
 
 static void append_value(struct writer *writer, const char *value, struct call call)
@@ -285,10 +288,15 @@ static void declare_support(const struct writer *writer)
         g_string_append_printf(text, "static void *pomp_handles[%d] __attribute__((__aligned__(64), __unused__));\n",
                                count);
     }
-    g_string_append(text, "extern int pomp_thread(void)");
-    append_binding(writer, "", "omp_get_thread_num", ", __const__");
-    g_string_append(text, "extern int pomp_team_size(void)");
-    append_binding(writer, "", "omp_get_num_threads", ", __const__");
+    if (writer->may_lack_runtime) {
+        g_string_append(text, "static int pomp_thread(void) __attribute__((__weakref__(\"omp_get_thread_num\"), "
+                              "__nothrow__, __const__, __unused__));\n");
+    } else {
+        g_string_append(text, "extern int pomp_thread(void)");
+        append_binding(writer, "", "omp_get_thread_num", ", __const__");
+        g_string_append(text, "extern int pomp_team_size(void)");
+        append_binding(writer, "", "omp_get_num_threads", ", __const__");
+    }
     if (writer->needs_taskwait) {
         g_string_append_printf(text, "%s pomp_taskwait(void) {\n#pragma omp taskwait\n}\n", helper_head(writer));
     }

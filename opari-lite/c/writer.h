@@ -16,6 +16,7 @@ struct writer {
     GString *declarations; /* beyond those of the events */
     bool used[EVENT_NUMBERS], used_in_cleanup[EVENT_NUMBERS];
     bool needs_taskwait;
+    bool may_lack_runtime; /* the plain unit links without an OpenMP runtime */
     int regions;
 };
 

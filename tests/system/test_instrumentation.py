@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, namedtuple
 
 import pytest
-from harness import PROGRAMS, require
+from harness import PROGRAMS
 
 Event = namedtuple("Event", "thread name keys first last")
 CASES = PROGRAMS / "cases"
@@ -186,6 +186,19 @@ def test_a_variable_missing_under_default_none_is_still_an_error(work, toolchain
                           "a[i] = 0; }\n")
     result = work.run("pomp-cc", toolchain.cc, "-fopenmp", "-c", "wrong.c", status=1)
     assert re.search(r"wrong\.c:4:\d+: error", result.stderr)
+
+
+@pytest.mark.parametrize("flags", [["-xc"], ["-xc++"], ["-xc", "-flto"]])
+def test_a_unit_of_atomics_needs_no_runtime_but_uses_one(work, toolchain, flags):
+    work.write("count.c", 'int n;\nvoid count(void) __asm__("count"); void count() {\n#pragma omp atomic\nn++; }\n')
+    work.write("main.c", "void count(void);\nint main(void) {\n#pragma omp parallel\ncount(); }\n")
+    lto = flags[1:] if toolchain.name == "gcc" else []
+    built = work.run("pomp-cc", toolchain.cc, "-O2", "-fopenmp", "-Wall", "-Werror", flags[0], *lto, "-c", "count.c")
+    assert built.stderr == ""
+    for openmp, threads in ([], ["0"]), (["-fopenmp"], ["0", "1"]):
+        work.run("pomp-cc", toolchain.cc, *openmp, *lto, "main.c", "count.o", "-o", "program")
+        work.run("./program")
+        assert [row["thread"] for row in work.rows() if row["kind"] == "atomic"] == threads
 
 
 def test_lines_after_a_raw_string_are_the_users(work, toolchain):
