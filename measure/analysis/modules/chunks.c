@@ -7,10 +7,11 @@
 #include "measure/analysis/wording.h"
 #include "measure/format/sample_key.h"
 
-static const double fewest_samples = 20, least_share = 0.1;
+/* A smaller share may be calls that the loop makes itself, such as omp_get_wtime. */
+static const double fewest_samples = 20, least_share = 0.5;
 
 struct tally {
-    double all, in_runtime;
+    double count, all_s, runtime_s;
 };
 
 struct chunks {
@@ -41,9 +42,10 @@ static void read_chunks(void *state, struct model *model, const struct loaded_pr
         if (each->record.type == DETAIL_SAMPLE && stored->nodes[each->node].kind == KIND_LOOP) {
             union sample_key key = {.words = {each->record.key[0], each->record.key[1]}};
             struct tally *tally = &g_array_index(chunks->tallies, struct tally, process->paths[each->node]->index);
-            double count = (double)each->record.sample.count;
-            tally->all += count;
-            tally->in_runtime += g_hash_table_contains(runtimes, GUINT_TO_POINTER(key.module)) ? count : 0;
+            double seconds = (double)each->record.sample.nanoseconds * 1e-9;
+            tally->count += (double)each->record.sample.count;
+            tally->all_s += seconds;
+            tally->runtime_s += g_hash_table_contains(runtimes, GUINT_TO_POINTER(key.module)) ? seconds : 0;
         }
     }
 }
@@ -51,14 +53,14 @@ static void read_chunks(void *state, struct model *model, const struct loaded_pr
 /* Spinning at the loop's barrier is in the runtime too, and so may be all of the short constructs inside the loop. */
 static double fetching_s(const struct path *loop, const struct tally *tally)
 {
-    double others_s = loop->totals.wait_s + loop->totals.overhead_s,
-           sampled_s = loop->totals.self_s + loop->totals.wait_s;
+    double others_s = loop->totals.wait_s + loop->totals.overhead_s;
     for (const struct path *child = loop->first_child; child; child = child->next_sibling) {
-        double unsampled_s = child->totals.estimated ? child->totals.inclusive_s : 0;
-        others_s += unsampled_s + child->totals.overhead_s;
-        sampled_s += unsampled_s;
+        others_s += child->totals.overhead_s + (child->totals.estimated ? child->totals.inclusive_s : 0);
     }
-    return tally->all >= fewest_samples ? MAX(0, sampled_s * tally->in_runtime / tally->all - others_s) : 0;
+    if (tally->count < fewest_samples || tally->runtime_s <= others_s) {
+        return 0;
+    }
+    return loop->totals.self_s * (tally->runtime_s - others_s) / (tally->all_s - others_s);
 }
 
 static void check_loop(struct model *model, const struct region *loop, const GArray *tallies)

@@ -11,7 +11,7 @@ int main(int argc, char **argv)
         volatile int *own = cell[omp_get_thread_num()];
         /* PLANTED granularity */
 #pragma omp for schedule(dynamic, chunk)
-        for (int i = 0; i < 10000000; i++) {
+        for (int i = 0; i < 30000000; i++) {
             *own += 1;
         }
     }
