@@ -65,6 +65,8 @@ static void open_own(struct location *location)
     sampler->is_put_off = false;
     if (sampler != initial_sampler) {
         sampler->cpu_ns = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        sampler->pace = (struct pace){0};
+        sampler->fine.period_ns = SAMPLING_PERIOD_NS;
         sampler_open(sampler, (int)location->stored.system_thread);
     }
     watch(location, &sampler->state, SAMPLER_WAITING);
@@ -99,7 +101,6 @@ void sampling_end_thread(struct location *location)
     if (sampler) {
         bool was_short = location->stored.last_ticks - sampler->start_ticks < SHORT_LIFE_US * clock_spans.microsecond;
         sampler->short_lives = was_short ? sampler->short_lives + 1 : 0;
-        sampler->skip_fine = sampler->skip_coarse = 0;
         watch(location, &never_changes, 0);
         sampler_close(sampler);
         location->sampler = sampler == initial_sampler ? NULL : sampler;
@@ -219,14 +220,35 @@ static void take_samples(struct location *location, struct node *node)
     sampler->cpu_ns = now;
     skip_pause(fine, &sampler->skip_fine, head);
     if (coarse) {
-        uint64_t coarse_head = *ring_head(coarse), count = ring_count(fine, head), covered = count * fine->period_ns;
+        uint64_t coarse_head = *ring_head(coarse), covered = ring_count(fine, head) * fine->period_ns;
         skip_pause(coarse, &sampler->skip_coarse, coarse_head);
         if (ring_is_full(fine, head) && cpu_ns > covered) {
-            empty_ring(location, node, coarse, coarse_head, count / COARSE_FACTOR, cpu_ns - covered);
+            empty_ring(location, node, coarse, coarse_head, covered / coarse->period_ns, cpu_ns - covered);
         }
         ring_skip_to(coarse, coarse_head);
     }
     empty_ring(location, node, fine, head, 0, coarse ? 0 : cpu_ns);
+}
+
+/* While it rests, a thread looks again at its first event after each tick of the kernel. */
+static void review_pace(struct location *location)
+{
+    struct sampler *sampler = location->sampler;
+    uint64_t period_ns = pace_review(&sampler->pace, sampler->cpu_ns, sampler->fine.period_ns);
+    if (period_ns != sampler->fine.period_ns) {
+        struct guard guard = guard_enter();
+        sampler_close(sampler);
+        sampler->fine.period_ns = period_ns;
+        if (period_ns) {
+            sampler_open(sampler, sampler->thread);
+            watch(location, &sampler->state, SAMPLER_WAITING);
+        } else {
+            watch(location, clock_tick_word() ? clock_tick_word() : &never_changes, 0);
+            facts_add("limit", "Hot lines leave out phases in which a thread left its CPU thousands of times a second, "
+                               "as under OMP_WAIT_POLICY=passive: sampling would have slowed them.");
+        }
+        guard_leave(guard);
+    }
 }
 
 /* Between two clock reads a thread may pass through many thin nodes; only the timed one around them is certain. */
@@ -239,8 +261,13 @@ void sampling_attend(struct location *location, uint64_t elapsed)
             add_fact("limit", "Threads came and went quickly, so hot lines leave out the start of some.");
         }
         open_own(location);
+    } else if (!location->sampler->fine.period_ns) {
+        location->alert_seen = *location->alert;
+        location->sampler->cpu_ns = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        review_pace(location);
     } else if (location->alert != &location->sampler->state || follow_state(location)) {
         take_samples(location, node_of(is_long ? location->stored.place : location->bucket));
+        review_pace(location);
     }
     guard_leave_unlocked(guard);
 }

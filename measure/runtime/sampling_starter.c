@@ -95,6 +95,7 @@ void sampler_close(struct sampler *sampler)
     }
     ring_close(&sampler->fine);
     ring_close(&sampler->coarse);
+    sampler->skip_fine = sampler->skip_coarse = 0;
     __atomic_store_n(&sampler->state, SAMPLER_CLOSED, __ATOMIC_RELAXED);
 }
 

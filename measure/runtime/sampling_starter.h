@@ -7,12 +7,10 @@
 #ifndef MEASURE_RUNTIME_SAMPLING_STARTER_H
 #define MEASURE_RUNTIME_SAMPLING_STARTER_H
 
+#include "measure/runtime/sampling_pace.h"
 #include "measure/runtime/sampling_ring.h"
 
-struct detail_record;
-
-/* No round number, so that it beats with no period in the program. */
-enum { SAMPLING_PERIOD_NS = 4973000, COARSE_FACTOR = 64 };
+enum { COARSE_FACTOR = 64 };
 
 enum sampler_state { SAMPLER_CLOSED, SAMPLER_WAITING, SAMPLER_OPENING, SAMPLER_OPEN, SAMPLER_FAILED };
 
@@ -20,7 +18,7 @@ enum sampler_state { SAMPLER_CLOSED, SAMPLER_WAITING, SAMPLER_OPENING, SAMPLER_O
 struct sampler {
     uint64_t state;
     int thread, error;
-    struct ring fine;
+    struct ring fine;   /* its period is 0 while the thread rests from sampling */
     struct ring coarse; /* of the initial thread only, for serial stretches that fill the fine ring */
     struct sampler *next;
 
@@ -28,6 +26,7 @@ struct sampler {
     uint64_t skip_fine, skip_coarse; /* heads at the end of a pause; written under the process lock */
     uint64_t cpu_ns;                 /* its CPU time when the rings were last emptied */
     uint64_t start_ticks;
+    struct pace pace;
     uint32_t short_lives, address_count;
     bool is_put_off;
 };

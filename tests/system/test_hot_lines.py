@@ -88,6 +88,13 @@ def test_a_pause_is_left_out(work, guest):
     assert seconds(report, function="measured") > 0.1 and seconds(report, function="left_out") == 0
 
 
+def test_sampling_rests_while_a_thread_keeps_switching(work, guest):
+    report = report_of(work, guest, "switches")
+    assert any("left its CPU thousands of times" in note for note in report["notes"])
+    assert 0.5 < seconds(report, function="measured") < 1.5
+    assert sum(row["samples"] for row in report["hot_lines"]) > 15
+
+
 def test_a_full_ring_is_scaled_up(work, guest):
     report = report_of(work, guest, "long", 6.5)
     assert 6 < seconds(report, function="measured") < 7

@@ -181,9 +181,10 @@ static void finish(void *memory, struct model *model)
 {
     struct state *state = memory;
     g_autoptr(GArray) spots = samples_resolve(&state->samples, model);
-    struct words note = say("Estimated from a sample every %s of each thread's time in user mode. Time in the OpenMP "
-                            "runtime, in MPI and in the measurement is left out.",
-                            say_seconds(state->period_s).text);
+    struct words note =
+        say("Estimated from samples, normally one in %s of each thread's time in user mode. Time in the OpenMP "
+            "runtime, in MPI and in the measurement is left out.",
+            say_seconds(state->period_s).text);
     double lines_s =
         add_table(model, spots, true,
                   (struct table){.key = "hot_lines", .title = "Hot lines", .note = note.text, .text_rows = 8}, 0);

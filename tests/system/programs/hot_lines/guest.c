@@ -131,6 +131,14 @@ int main(int argc, char **argv)
         left_out(0.2);
         POMP_On();
         measured(0.1);
+    } else if (strcmp(choice, "switches") == 0) {
+        for (int i = 0; i < 2000; i++) {
+            measured(0);
+            usleep(50);
+        }
+        for (int i = 0; i < 10; i++) {
+            measured(0.1);
+        }
     } else if (strcmp(choice, "long") == 0) {
         left_out(0.1);
         start_and_join(argc > 2 ? atof(argv[2]) : 0);
