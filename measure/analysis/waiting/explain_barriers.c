@@ -12,14 +12,16 @@ struct spread {
     double most_s, least_s, mean_s;
 };
 
-static void add_work(const struct model *model, const struct path *path, double *work_s)
+static void add_work(const struct model *model, const struct path *top, double *work_s)
 {
-    bool is_work = metric_of_self(path->region->kind) != metric_of_wait(path->region->kind);
-    for (const struct cell *cell = path->cells; cell < path->cells + path->cell_count; cell++) {
-        work_s[model->threads[cell->thread].number] += is_work ? cell->self_s : 0;
-    }
-    for (const struct path *child = path->first_child; child; child = child->next_sibling) {
-        add_work(model, child, work_s);
+    g_autofree bool *below = g_new0(bool, model->path_count);
+    for (uint32_t i = top->index; i < model->path_count; i++) {
+        const struct path *path = model->paths[i];
+        below[i] = path == top || below[path->parent->index];
+        bool is_work = metric_of_self(path->region->kind) != metric_of_wait(path->region->kind);
+        for (uint32_t k = 0; below[i] && is_work && k < path->cell_count; k++) {
+            work_s[model->threads[path->cells[k].thread].number] += path->cells[k].self_s;
+        }
     }
 }
 
@@ -155,7 +157,7 @@ void explain_one_thread(struct model *model, const struct loss *loss)
     const struct path *block = loss->cause;
     const char *kind = pomp_kind_name(block->region->kind);
     struct words title = say("Long %s block", kind);
-    double alone_s = loss->in_cause->plain_s / model->rank_count;
+    double alone_s = (loss->in_cause->plain_s - loss->in_cause->library_s) / model->rank_count;
     g_autofree char *evidence =
         g_strdup_printf("One thread worked here for %s%s, while the others waited %s.", say_seconds(alone_s).text,
                         say_passes(model, block).text, say_barrier(loss).text);

@@ -29,9 +29,14 @@ static bool is_one_thread(const struct path *path)
     return kind_of(path) == KIND_SINGLE || kind_of(path) == KIND_MASTER;
 }
 
-double own_work_s(const struct path *path)
+static bool is_library_call(const struct path *path)
 {
-    bool is_work = metric_infos[metric_of_self(kind_of(path))].parent == METRIC_COMPUTATION;
+    return kind_of(path) == KIND_BLAS || kind_of(path) == KIND_MPI;
+}
+
+static double own_work_s(const struct path *path)
+{
+    bool is_work = metric_of_self(kind_of(path)) == METRIC_OWN_CODE || is_library_call(path);
     return is_work ? MAX(0, path->totals.self_s - path->totals.overhead_s) : 0;
 }
 
@@ -57,6 +62,7 @@ static void add_subtree(struct subtree *sum, const struct subtree *part)
 {
     sum->plain_s += part->plain_s;
     sum->lone_s += part->lone_s;
+    sum->library_s += part->library_s;
     sum->task_s += part->task_s;
     sum->tasks += part->tasks;
     sum->hides_tasks |= part->hides_tasks;
@@ -85,7 +91,9 @@ static struct subtree *sum_subtrees(const struct model *model)
                                                    .tasks = path->totals.visits,
                                                    .longest_task = path,
                                                    .commonest_task = path});
-            subtree->plain_s = subtree->lone_s = 0;
+            subtree->plain_s = subtree->lone_s = subtree->library_s = 0;
+        } else if (is_library_call(path)) {
+            subtree->library_s = subtree->plain_s;
         } else if (is_one_thread(path)) {
             subtree->lone_s = subtree->plain_s;
         }
@@ -211,9 +219,13 @@ static void book_on_cause(struct ledger *ledger, const struct clue *clue, double
         book(ledger, LOSS_UNEQUAL, clue->place, clue->place, thread_s);
     } else if (is_lock(clue->cause)) {
         lock_s[clue->cause->index] += thread_s;
+    } else if (is_one_thread(clue->cause)) {
+        /* Whether a library call could use the idle threads is for that library's module to say. */
+        const struct subtree *block = &ledger->subtrees[clue->cause->index];
+        double own_share = block->plain_s > 0 ? 1 - block->library_s / block->plain_s : 1;
+        book(ledger, LOSS_ONE_THREAD, clue->cause, clue->place, own_share * thread_s);
     } else {
-        book(ledger, is_one_thread(clue->cause) ? LOSS_ONE_THREAD : LOSS_UNBALANCED, clue->cause, clue->place,
-             thread_s);
+        book(ledger, LOSS_UNBALANCED, clue->cause, clue->place, thread_s);
     }
 }
 

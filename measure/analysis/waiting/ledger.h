@@ -25,8 +25,9 @@ enum loss_kind {
 
 /* What lies below a path, down to but not into nested teams. Times are summed over threads. */
 struct subtree {
-    double plain_s; /* work outside tasks, the path's own included */
-    double lone_s;  /* the part of that in single and master blocks */
+    double plain_s;   /* work outside tasks, the path's own included */
+    double lone_s;    /* the part of that in single and master blocks */
+    double library_s; /* the part of plain_s in BLAS and MPI calls */
     double task_s;
     uint64_t tasks; /* a taskloop counts as one */
     bool hides_tasks;
@@ -62,8 +63,5 @@ void explain_scarce_tasks(struct model *model, const struct loss *loss);
 
 /* How often a whole team passed a path, in the mean over ranks. */
 double team_passes(const struct model *model, const struct path *path);
-
-/* A path's exclusive work, less the cost of measuring it. */
-double own_work_s(const struct path *path);
 
 #endif

@@ -86,6 +86,20 @@ TEST(a_barrier_blames_each_thing_that_made_the_last_thread_late)
     model_free(model);
 }
 
+TEST(a_single_block_does_not_answer_for_its_library_calls)
+{
+    struct sketch *sketch = sketch_new(2, 1, 0);
+    uint32_t team = sketch_team(sketch, sketch_region(sketch, 1, ""), 1, NULL, NULL, 1);
+    uint32_t single =
+        sketch_construct(sketch, team, KIND_SINGLE, sketch_region(sketch, 2, ""), 1, EACH(0.4, 0), EACH(0, 1));
+    sketch_construct(sketch, single, KIND_BLAS, sketch_region(sketch, 3, ""), 1, EACH(0.6, 0), NULL);
+    sketch_cause(sketch, single, STORED_NONE, 1, 1);
+    sketch_cause(sketch, single, single, 1, 1);
+    struct model *model = sketch_model(sketch);
+    ASSERT_NEAR(gain_of(model, "serial", 2), 0.2);
+    model_free(model);
+}
+
 TEST(a_late_thread_that_waited_for_a_lock_blames_its_holder_once)
 {
     struct sketch *sketch = sketch_new(2, 1, 0);
