@@ -117,7 +117,10 @@ static bool expand(struct expansion *expansion, const char *text, size_t length,
     struct unit unit;
     unit_init(&unit, plain->str, plain->len, &options, diagnostics);
     GString *output = expansion->output;
-    line_append_marker(output, name, 1);
+    /* Under -fpreprocessed, the first marker names the compilation unit. */
+    if (depth || !g_str_has_prefix(unit.text, "# 1 \"")) {
+        line_append_marker(output, name, 1);
+    }
     bool good = true;
     if (strcasestr(unit.text, "include") || options.fixed_form) {
         good = expand_lines(expansion, &unit, depth);

@@ -173,6 +173,15 @@ def test_messages_and_debug_information_name_the_users_lines(work):
     assert {int(line) for line in re.findall(r"(?m)^bounds.f90 +(\d+)", table)} <= set(range(1, 11))
 
 
+def test_text_that_the_build_system_preprocessed(work):
+    source = work.write("sum.F90", SUM)
+    work.run("gfortran", "-fopenmp", "-E", source, "-o", "stage.f90")
+    build(work, "stage.f90", "-g", "-fpreprocessed")
+    work.run("./program")
+    assert profile(work) == expectations(source)
+    assert re.search(r"DW_AT_name .*/sum.F90\n", work.run("readelf", "--debug-dump=info", "program").stdout)
+
+
 def test_pomp_directives_work_without_openmp(work):
     work.write("serial.f90",
                "!$ no code\n!$pomp inst begin(all)\n!P$ print '(a)', 'measured'\n!$pomp inst end(all)\nend\n")
