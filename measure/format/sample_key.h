@@ -16,10 +16,13 @@ enum {
     STRETCH_BEFORE    /* plus a region's number: serial code before that parallel region */
 };
 
+/* Marks the probable caller of a serial sample outside the executable. That sample also has a record of its own. */
+enum { MODULE_OF_CALLER = 1 << 30 };
+
 union sample_key {
     struct {
         uint64_t offset;
-        uint32_t module; /* 0 for an address outside all modules */
+        uint32_t module; /* 0 for an address outside all modules; perhaps plus MODULE_OF_CALLER */
         uint32_t stretch;
     };
     uint64_t words[2];

@@ -149,15 +149,14 @@ static struct detail_record *find_detail(struct location *location, struct node 
     struct detail_record *detail = tree_find_detail(location, node, DETAIL_SAMPLE, key.words[0], key.words[1]);
     if (!detail && ++location->sampler->address_count > MOST_ADDRESSES) {
         add_fact("limit", "A thread was sampled at over 65,536 places; further ones are shown as unknown code.");
-        key = (union sample_key){.stretch = key.stretch};
+        key = (union sample_key){.module = key.module & MODULE_OF_CALLER, .stretch = key.stretch};
     }
     return detail ? detail : tree_detail(location, node, DETAIL_SAMPLE, key.words[0], key.words[1]);
 }
 
-static void add_sample(struct location *location, struct node *node, uint64_t address, uint64_t nanoseconds)
+static void add_place(struct location *location, struct node *node, struct code_place place, bool is_serial,
+                      uint64_t nanoseconds)
 {
-    struct code_place place = sampled_place(address, location->stored.last_ticks);
-    bool is_serial = location->sampler == initial_sampler && !location->team;
     union sample_key key = {{place.offset, place.module, is_serial ? STRETCH_LAST : STRETCH_PARALLEL}};
     struct detail_record *detail = find_detail(location, node, key);
     if (is_serial && !detail->sample.count && detail->record.id) {
@@ -167,6 +166,18 @@ static void add_sample(struct location *location, struct node *node, uint64_t ad
     }
     detail->sample.nanoseconds += nanoseconds;
     detail->sample.count++;
+}
+
+static void add_sample(struct location *location, struct node *node, const struct sample *sample, uint64_t nanoseconds)
+{
+    bool is_serial = location->sampler == initial_sampler && !location->team;
+    add_place(location, node, sampled_place(sample->address, location->stored.last_ticks), is_serial, nanoseconds);
+    uintptr_t caller = is_serial ? sampled_caller(sample) : 0;
+    if (caller) {
+        struct code_place place = sampled_place(caller, location->stored.last_ticks);
+        place.module |= MODULE_OF_CALLER;
+        add_place(location, node, place, true, nanoseconds);
+    }
 }
 
 void sampling_end_serial(struct location *location, const struct region *region)
@@ -190,15 +201,16 @@ void sampling_end_serial(struct location *location, const struct region *region)
 static void empty_ring(struct location *location, struct node *node, struct ring *ring, uint64_t head, uint64_t skipped,
                        uint64_t cpu_ns)
 {
-    uint64_t weight = ring->period_ns, address, count = ring_count(ring, head);
+    uint64_t weight = ring->period_ns, count = ring_count(ring, head);
+    struct sample sample;
     if (ring_is_full(ring, head) && count > skipped && cpu_ns / (count - skipped) > weight) {
         weight = cpu_ns / (count - skipped);
         add_fact("limit", "Some stretches without an event were too long for the ring of samples. Their hot lines "
                           "are those of their first part, scaled up.");
     }
-    for (uint64_t i = 0; ring_take(ring, head, &address); i++) {
+    for (uint64_t i = 0; ring_take(ring, head, &sample); i++) {
         if (i >= skipped) {
-            add_sample(location, node, address, weight);
+            add_sample(location, node, &sample, weight);
         }
     }
 }

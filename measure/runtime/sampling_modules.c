@@ -11,6 +11,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/auxv.h>
 
 /* Asking the loader takes a lock, so its answer is trusted for a while, although a library may be unloaded. */
 enum { TRUST_US = 50 * 1000 };
@@ -94,6 +95,32 @@ struct code_place sampled_place(uintptr_t address, uint64_t now)
         guard_leave(guard);
     }
     return module ? (struct code_place){module->number, address - module->bias} : (struct code_place){0};
+}
+
+static bool is_code_of(const struct loaded_object *object, uintptr_t address)
+{
+    for (const ElfW(Phdr) *segment = object->segments; segment < object->segments + object->segment_count; segment++) {
+        if (segment->p_flags & PF_X && address - object->bias - segment->p_vaddr < segment->p_memsz) {
+            return true;
+        }
+    }
+    return false;
+}
+
+uintptr_t sampled_caller(const struct sample *sample)
+{
+    static struct loaded_object executable;
+    if (!executable.segments) {
+        struct guard guard = guard_enter();
+        loaded_object_at((const void *)getauxval(AT_ENTRY), &executable);
+        guard_leave(guard);
+    }
+    for (size_t i = is_code_of(&executable, sample->address) ? sample->stack_words : 0; i < sample->stack_words; i++) {
+        if (is_code_of(&executable, sample->stack[i])) {
+            return sample->stack[i] - 1;
+        }
+    }
+    return 0;
 }
 
 void sampled_modules_forget(void)

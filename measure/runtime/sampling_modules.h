@@ -2,7 +2,7 @@
 #ifndef MEASURE_RUNTIME_SAMPLING_MODULES_H
 #define MEASURE_RUNTIME_SAMPLING_MODULES_H
 
-#include <stdint.h>
+#include "measure/runtime/sampling_ring.h"
 
 /* Module 0, with offset 0, is any address outside all modules. */
 struct code_place {
@@ -12,6 +12,10 @@ struct code_place {
 
 /* Thread-safe, and mostly without a lock. `now` is in ticks. */
 struct code_place sampled_place(uintptr_t address, uint64_t now);
+
+/* For a sample outside the executable: an address in the call that probably led there, or 0. This is a guess from the
+ * first word on the stack that points into the executable's code. For the initial thread only. */
+uintptr_t sampled_caller(const struct sample *sample);
 
 /* In a forked child, whose file has none of the facts. */
 void sampled_modules_forget(void);

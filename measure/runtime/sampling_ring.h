@@ -13,6 +13,15 @@ struct ring {
     struct perf_event_mmap_page *control; /* NULL when it is not open */
     size_t page_size, size;               /* of the samples; both are set before opening, which may lower `size` */
     uint64_t period_ns;
+    bool has_stacks;
+};
+
+enum { SAMPLE_STACK_WORDS = 24 };
+
+struct sample {
+    uint64_t address;
+    uint64_t stack[SAMPLE_STACK_WORDS]; /* its top, in a ring that has stacks */
+    size_t stack_words;
 };
 
 /* Returns 0 or an error number. `thread` 0 is the calling one. */
@@ -31,7 +40,7 @@ bool ring_is_full(const struct ring *ring, uint64_t head);
 uint64_t ring_count(const struct ring *ring, uint64_t head);
 
 /* Takes the oldest sample before `head`. */
-bool ring_take(struct ring *ring, uint64_t head, uint64_t *address);
+bool ring_take(struct ring *ring, uint64_t head, struct sample *sample);
 void ring_skip_to(struct ring *ring, uint64_t head);
 
 #endif

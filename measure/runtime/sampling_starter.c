@@ -13,7 +13,8 @@ enum {
     DELAY_NS = 25 * 1000 * 1000,
     STACK_SIZE = 16 << 10,
     THREAD_RING_SIZE = 16 << 10,
-    INITIAL_RING_SIZE = 64 << 10,
+    INITIAL_RING_SIZE = 128 << 10,
+    COARSE_RING_SIZE = 64 << 10,
     CLOSE_RANGE_CALL = 436, /* older headers have neither it nor its flag */
     CLOSE_RANGE_UNSHARING = 2,
 };
@@ -43,7 +44,8 @@ struct sampler *sampler_create(bool is_initial)
     if (sampler) {
         sampler->fine = ring_of(is_initial ? INITIAL_RING_SIZE : THREAD_RING_SIZE, SAMPLING_PERIOD_NS);
         if (is_initial) {
-            sampler->coarse = ring_of(INITIAL_RING_SIZE, (uint64_t)SAMPLING_PERIOD_NS * COARSE_FACTOR);
+            sampler->fine.has_stacks = true;
+            sampler->coarse = ring_of(COARSE_RING_SIZE, (uint64_t)SAMPLING_PERIOD_NS * COARSE_FACTOR);
         }
         sampler->next = samplers;
         __atomic_store_n(&samplers, sampler, __ATOMIC_SEQ_CST);

@@ -54,6 +54,16 @@ def test_lines_are_found_in_their_regions(work, toolchain, wrapper, launcher):
     assert f"phases.c:{line_of('hot: relax')}" in work.run("pomp", "report").stdout
 
 
+def test_a_serial_finding_names_who_calls_a_library(work):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("serial code is no problem on one CPU")
+    work.write("polls.c", "#include <omp.h>\n__attribute__((noinline)) void poll_clock(void) {\n"
+               "for (int i = 0; i < 20000000; i++) omp_get_wtime(); }\n"
+               "int main(void) { poll_clock();\n#pragma omp parallel\nomp_get_wtime(); }\n")
+    serial, = [each for each in report_of(work, work.build("polls.c"))["findings"] if each["problem"] == "serial"]
+    assert "called from poll_clock (hottest at polls.c:3)" in serial["evidence"]
+
+
 def test_a_killed_run_keeps_its_samples(work, phases):
     report = report_of(work, phases, "kill", status=-signal.SIGKILL)
     assert seconds(report, function="relax") > 0.2

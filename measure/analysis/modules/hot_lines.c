@@ -6,6 +6,7 @@
 #include "measure/analysis/wording.h"
 #include "measure/format/sample_key.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { LEADING_ROWS = 3, FEWEST_SAMPLES = 5, MOST_NAMED = 3 };
@@ -125,46 +126,19 @@ static double add_table(struct model *model, const GArray *spots, bool by_line, 
     return shown_s;
 }
 
-static void say_function(GString *text, const struct hot_spot *spot, double seconds)
+static void say_function(GString *text, const struct hot_spot *spot)
 {
-    g_string_append_printf(text, "%s in %s (", say_share(spot->seconds / seconds).text, spot->function);
+    g_string_append(text, spot->function);
     if (spot->host != spot->function) {
-        g_string_append_printf(text, "inlined in %s; ", spot->host);
+        g_string_append_printf(text, ", inlined in %s", spot->host);
     }
-    g_string_append_printf(text, "hottest at %s)", spot->place);
+    if (!g_str_has_suffix(spot->function, spot->place)) {
+        g_string_append_printf(text, " (%s%s)", spot->line ? "hottest at " : "", spot->place);
+    }
 }
 
-/* Where libraries take most of the time, the user's hottest function is named too, since it likely calls them. */
-static void name_functions(struct model *model, struct finding *finding, const GArray *spots)
-{
-    g_autoptr(GArray) functions = hot_spots_by_function(spots);
-    double seconds = 0;
-    uint64_t count = 0;
-    for (guint i = 0; i < functions->len; i++) {
-        seconds += g_array_index(functions, struct hot_spot, i).seconds;
-        count += g_array_index(functions, struct hot_spot, i).count;
-    }
-    if (count < FEWEST_SAMPLES || seconds <= 0) {
-        return;
-    }
-    g_autoptr(GString) text = g_string_new(finding->evidence);
-    bool has_users = false;
-    for (guint i = 0; i < functions->len; i++) {
-        const struct hot_spot *spot = &g_array_index(functions, struct hot_spot, i);
-        bool is_notable = i == 0 || (i < MOST_NAMED && spot->seconds >= notable_share * seconds);
-        if (is_notable || (!has_users && !spot->is_of_system)) {
-            g_string_append(text, i ? ", " : " Of its samples, ");
-            say_function(text, spot, seconds);
-            has_users |= !spot->is_of_system;
-        }
-    }
-    g_string_append_c(text, '.');
-    finding->evidence = model_string(model, text->str);
-    finding->advice = ADVICE_SERIAL;
-}
-
-static void explain_serial(struct model *model, struct finding *finding, const GArray *spots,
-                           const struct region *next_parallel)
+/* The functions of the serial stretches that end at a region, or with NULL at the end of the run. */
+static GArray *serial_functions(const GArray *spots, const struct region *next_parallel)
 {
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(struct hot_spot));
     for (guint i = 0; i < spots->len; i++) {
@@ -174,13 +148,69 @@ static void explain_serial(struct model *model, struct finding *finding, const G
             g_array_append_val(own, spot);
         }
     }
-    name_functions(model, finding, own);
+    return hot_spots_by_function(own);
+}
+
+/* Returns the share of the system's libraries; NAN, and says nothing, when there are too few samples. */
+static double say_functions(GString *text, const GArray *functions)
+{
+    double seconds = 0, system_s = 0;
+    uint64_t count = 0;
+    for (guint i = 0; i < functions->len; i++) {
+        const struct hot_spot *spot = &g_array_index(functions, struct hot_spot, i);
+        seconds += spot->seconds;
+        system_s += spot->is_of_system ? spot->seconds : 0;
+        count += spot->count;
+    }
+    if (count < FEWEST_SAMPLES || seconds <= 0) {
+        return NAN;
+    }
+    for (guint i = 0; i < MIN(functions->len, MOST_NAMED); i++) {
+        const struct hot_spot *spot = &g_array_index(functions, struct hot_spot, i);
+        if (i == 0 || spot->seconds >= notable_share * seconds) {
+            g_string_append_printf(text, "%s %s in ", i ? ";" : " Samples:", say_share(spot->seconds / seconds).text);
+            say_function(text, spot);
+        }
+    }
+    g_string_append_c(text, '.');
+    return system_s / seconds;
+}
+
+static void explain_serial(struct model *model, struct finding *finding, const GArray *spots, const GArray *all_callers,
+                           const struct region *next_parallel)
+{
+    g_autoptr(GArray) functions = serial_functions(spots, next_parallel);
+    g_autoptr(GArray) callers = serial_functions(all_callers, next_parallel);
+    g_autoptr(GString) text = g_string_new(finding->evidence);
+    double system_share = say_functions(text, functions);
+    if (system_share > 0.3 && callers->len) {
+        g_string_append(text, " The library code is probably called from ");
+        say_function(text, &g_array_index(callers, struct hot_spot, 0));
+        g_string_append_c(text, '.');
+    }
+    if (!isnan(system_share)) {
+        finding->evidence = model_string(model, text->str);
+        finding->advice = ADVICE_SERIAL;
+    }
+}
+
+static GArray *take_callers(GArray *spots)
+{
+    GArray *callers = g_array_new(false, false, sizeof(struct hot_spot));
+    for (guint i = spots->len; i-- > 0;) {
+        if (g_array_index(spots, struct hot_spot, i).is_caller) {
+            g_array_append_val(callers, g_array_index(spots, struct hot_spot, i));
+            g_array_remove_index_fast(spots, i);
+        }
+    }
+    return callers;
 }
 
 static void finish(void *memory, struct model *model)
 {
     struct state *state = memory;
     g_autoptr(GArray) spots = samples_resolve(&state->samples, model);
+    g_autoptr(GArray) callers = take_callers(spots);
     struct words note =
         say("Estimated from samples, normally one in %s of each thread's time in user mode. Time in the OpenMP "
             "runtime, in MPI and in the measurement is left out.",
@@ -193,9 +223,9 @@ static void finish(void *memory, struct model *model)
     for (guint i = 0; i < model->findings->len; i++) {
         struct finding *finding = model->findings->pdata[i];
         if (strcmp(finding->title, TITLE_SERIAL_BEFORE) == 0) {
-            explain_serial(model, finding, spots, finding->region);
+            explain_serial(model, finding, spots, callers, finding->region);
         } else if (strcmp(finding->title, TITLE_SERIAL_LAST) == 0) {
-            explain_serial(model, finding, spots, NULL);
+            explain_serial(model, finding, spots, callers, NULL);
         }
     }
     if (state->was_off) {

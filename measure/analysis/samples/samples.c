@@ -32,7 +32,8 @@ struct module {
 struct sum {
     const struct region *region, *next_parallel;
     struct module *module;
-    uint64_t offset, is_serial;
+    uint64_t offset;
+    uint32_t is_serial, is_caller;
     uint64_t count, nanoseconds;
 };
 
@@ -111,7 +112,8 @@ static void add_detail(struct samples *samples, const struct loaded_process *pro
 {
     union sample_key key = {.words = {detail->record.key[0], detail->record.key[1]}};
     struct sum wanted = {.region = enclosing_region(process->paths[detail->node]),
-                         .module = g_hash_table_lookup(modules, GUINT_TO_POINTER(key.module)),
+                         .module = g_hash_table_lookup(modules, GUINT_TO_POINTER(key.module & ~MODULE_OF_CALLER)),
+                         .is_caller = (key.module & MODULE_OF_CALLER) != 0,
                          .offset = key.offset,
                          .is_serial = key.stretch != STRETCH_PARALLEL};
     if (key.stretch >= STRETCH_BEFORE) {
@@ -211,6 +213,7 @@ GArray *samples_resolve(struct samples *samples, struct model *model)
         const struct sum *sum = link->data;
         struct hot_spot spot = {.region = sum->region,
                                 .is_serial = sum->is_serial,
+                                .is_caller = sum->is_caller,
                                 .next_parallel = sum->next_parallel,
                                 .function = intern("unknown code"),
                                 .host = intern("unknown code"),

@@ -9,6 +9,7 @@
 struct hot_spot {
     const struct region *region; /* the innermost construct or user region; NULL in serial code outside all */
     bool is_serial;
+    bool is_caller;                     /* it probably called a library, which has this time in a spot of its own */
     const struct region *next_parallel; /* of serial code: the region that followed it, or NULL */
     /* Interned, so that equal names are equal pointers. */
     const char *function; /* never empty */
