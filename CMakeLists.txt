@@ -20,6 +20,8 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 if(POMP_SANITIZE)
   add_compile_options(-fsanitize=${POMP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${POMP_SANITIZE})
+  # Clang's check of pointer arithmetic, unlike GCC's, refuses NULL + 0: the end of an empty array.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
 endif()
 
 # The build tree has the layout of an installation, so programs find their parts the same way in both.
