@@ -1,6 +1,11 @@
 #include "measure/backends/barriers.h"
 
+#include "measure/runtime/memory.h"
+#include "measure/runtime/process.h"
 #include "measure/runtime/tree.h"
+
+/* A thread's name is the address of its stretch, with this bit at the region's last barrier. */
+enum { AT_JOIN = 1 };
 
 void barrier_note_cause(struct location *location, struct node *node, uint64_t ticks)
 {
@@ -23,6 +28,25 @@ void barrier_note_cause(struct location *location, struct node *node, uint64_t t
     }
 }
 
+/* A worker never learns that it came last to the join, and may be off to another team before its primary looks. So it
+ * leaves a copy with its node of this region. */
+static uintptr_t name_for_join(struct location *location, struct node *node)
+{
+    if (node->stored.role != ROLE_WORKER) {
+        return (uintptr_t)&location->stretch | AT_JOIN;
+    }
+    if (!node->last_stretch) {
+        struct guard guard = guard_enter();
+        node->last_stretch = memory_take(sizeof *node->last_stretch);
+        guard_leave(guard);
+    }
+    if (!node->last_stretch) {
+        return 0;
+    }
+    *node->last_stretch = location->stretch;
+    return (uintptr_t)node->last_stretch | AT_JOIN;
+}
+
 void barrier_arrive_after_long(struct location *location)
 {
     struct stretch *stretch = &location->stretch;
@@ -41,42 +65,40 @@ void barrier_arrive_after_long(struct location *location)
         cause->detail->cause.ticks += cause->ticks;
     }
     stretch->barrier = node;
-    __atomic_store_n(&location->team->team.latest_arrival, location, __ATOMIC_RELEASE);
+    uintptr_t name = node->stored.kind == KIND_PARALLEL ? name_for_join(location, node) : (uintptr_t)stretch;
+    __atomic_store_n(&location->team->team.latest_arrival, name, __ATOMIC_RELEASE);
 }
 
-/* The late thread's own wait is the barrier's latency, unless it had events there, which means tasks.
- * After a join, `late` may be of a thread that is off to a new team already, so each pointer is read once. */
+/* The late thread's own wait is the barrier's latency, unless its last event came after its arrival: it ran tasks. */
 static void charge_late(const struct stretch *late, uint64_t now, uint64_t last_event)
 {
-    struct detail_record *whole = late->whole;
-    whole->cause.late_ticks += late->arrival - late->start;
-    if (last_event == late->arrival) {
-        whole->cause.late_count++;
-        whole->cause.late_wait += now - late->arrival;
+    late->whole->cause.late_ticks += late->arrival - late->start;
+    if (last_event <= late->arrival) {
+        late->whole->cause.late_count++;
+        late->whole->cause.late_wait += now - late->arrival;
     }
     for (const struct cause *cause = late->causes; cause < late->causes + late->cause_count; cause++) {
-        struct detail_record *detail = __atomic_load_n(&cause->detail, __ATOMIC_RELAXED);
-        if (detail) {
-            detail->cause.late_ticks += cause->ticks;
-        }
+        cause->detail->cause.late_ticks += cause->ticks;
     }
 }
 
 void barrier_release_after_long(struct location *location, uint64_t last_interval)
 {
     uint64_t now = location->stored.last_ticks;
-    if (location->team && __atomic_load_n(&location->team->team.latest_arrival, __ATOMIC_RELAXED) == location) {
+    uintptr_t name = location->team ? __atomic_load_n(&location->team->team.latest_arrival, __ATOMIC_RELAXED) : 0;
+    if (name == (uintptr_t)&location->stretch) {
         charge_late(&location->stretch, now, now - last_interval);
     }
 }
 
+/* Whether a late worker ran tasks is not known here; whether the primary did stands in for it. */
 void barrier_join_after_long(struct location *location, uint64_t last_interval)
 {
     const struct frame *frame = location->top;
-    const struct location *late = __atomic_load_n(&frame->node->team.latest_arrival, __ATOMIC_ACQUIRE);
-    const struct node *barrier = late ? late->stretch.barrier : NULL;
+    uintptr_t name = __atomic_load_n(&frame->node->team.latest_arrival, __ATOMIC_ACQUIRE);
+    const struct stretch *late = (const struct stretch *)(name - AT_JOIN);
     uint64_t now = location->stored.last_ticks;
-    if (barrier && barrier->stored.kind == KIND_PARALLEL && late->stretch.arrival >= frame->start) {
-        charge_late(&late->stretch, now, late == location ? now - last_interval : late->stored.last_ticks);
+    if ((name & AT_JOIN) && late->barrier && late->arrival >= frame->start) {
+        charge_late(late, now, now - last_interval);
     }
 }

@@ -23,8 +23,9 @@ struct node {
         } review;
         struct {
             struct detail_record *latest_size;
-            struct location *latest_arrival; /* written by any thread of the team */
+            uintptr_t latest_arrival; /* written by any thread of the team: see backends/barriers.c */
         } team;
+        struct stretch *last_stretch; /* of a worker, for its primary to read after the join */
         struct {
             uint32_t exact, rounded;
             struct detail_record *latest;
@@ -72,7 +73,7 @@ struct link {
 
 enum { MOST_CAUSES = 8 };
 
-/* What ran since the last barrier. After a join the primary reads that of the thread which came last. */
+/* What ran since the last barrier. */
 struct stretch {
     uint64_t start;
     uint32_t cause_count;

@@ -19,7 +19,10 @@ enum { SHORTEST_CALIBRATION_NS = 20000, LONGEST_SNAPSHOT_NAME = 200, MOST_EQUAL_
 
 bool process_is_paused, process_was_paused;
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+/* Recursive by its own count: a forked child could not unlock a recursive mutex, whose owner is a thread id. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct location **lock_owner;
+static int lock_depth;
 static struct clock_pair start;
 static uint64_t start_realtime;
 static bool has_failed;
@@ -42,13 +45,20 @@ void guard_leave_unlocked(struct guard guard)
 struct guard guard_enter(void)
 {
     struct guard guard = guard_enter_unlocked();
-    pthread_mutex_lock(&lock);
+    if (__atomic_load_n(&lock_owner, __ATOMIC_RELAXED) != &current_location) {
+        pthread_mutex_lock(&lock);
+        __atomic_store_n(&lock_owner, &current_location, __ATOMIC_RELAXED);
+    }
+    lock_depth++;
     return guard;
 }
 
 void guard_leave(struct guard guard)
 {
-    pthread_mutex_unlock(&lock);
+    if (--lock_depth == 0) {
+        __atomic_store_n(&lock_owner, NULL, __ATOMIC_RELAXED);
+        pthread_mutex_unlock(&lock);
+    }
     guard_leave_unlocked(guard);
 }
 
@@ -73,14 +83,13 @@ static void after_fork_in_parent(void)
 /* The child starts afresh, and makes a file of its own if it meets an event. */
 static void after_fork_in_child(void)
 {
-    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     store_abandon();
     regions_forget_store();
     locations_forget();
     sampling_forget();
     note_start();
     fork_guard.location = &absent_location;
-    guard_leave_unlocked(fork_guard);
+    guard_leave(fork_guard);
 }
 
 void process_prepare(const char *backend)

@@ -88,7 +88,7 @@ static void read_sample(const struct ring *ring, uint64_t start, size_t size, st
 
 bool ring_take(struct ring *ring, uint64_t head, struct sample *sample)
 {
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    (void)__atomic_load_n(ring_head(ring), __ATOMIC_ACQUIRE); /* orders the samples after the head */
     for (uint64_t tail = ring->control->data_tail; tail < head; tail = ring->control->data_tail) {
         struct perf_event_header header = *(const struct perf_event_header *)word_at(ring, tail);
         read_sample(ring, tail, header.size, sample);
