@@ -29,14 +29,30 @@ typedef struct POMP_Blas_call {
     const double *scalars; /* which are in the routine's order; the CTC key `scalars` names them */
 } POMP_Blas_call;
 
-enum { POMP_TRANSFER_SEND, POMP_TRANSFER_RECEIVE, POMP_TRANSFER_COLLECTIVE };
+enum {
+    POMP_TRANSFER_SEND,    /* in the call that starts it */
+    POMP_TRANSFER_RECEIVE, /* in the call that completes it */
+    /* Collectives, in the call that starts them, by who needs whom. */
+    POMP_TRANSFER_COLLECTIVE, /* each member needs all others */
+    POMP_TRANSFER_BARRIER,
+    POMP_TRANSFER_FROM_ROOT,
+    POMP_TRANSFER_TO_ROOT,
+    POMP_TRANSFER_PARTIAL, /* a member may need only some others */
+    POMP_TRANSFER_ACCESS,  /* to a file or a window */
+    /* These move nothing, and are left out for a back end that keeps only totals. */
+    POMP_TRANSFER_POST,  /* a request to receive begins */
+    POMP_TRANSFER_DONE,  /* a request ends, other than by receiving */
+    POMP_TRANSFER_PROBE, /* a message was waited for, and is yet to be received */
+};
 
 /* Data moved by the open MPI call. */
 typedef struct POMP_Transfer {
     int32_t direction;
     int32_t peer;          /* rank in MPI_COMM_WORLD; of a collective, its root; -1 for none */
     int32_t tag;           /* of a collective, the size of the communicator */
-    uint32_t communicator; /* the same number on every member */
+    uint32_t communicator; /* the same number on every member; 0 is MPI_COMM_WORLD */
+    uint32_t request;      /* tells apart the process's open requests; 0 in a blocking call */
+    uint32_t sequence;     /* of a collective: how many the communicator has had before */
     uint64_t bytes;
 } POMP_Transfer;
 

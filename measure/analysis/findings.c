@@ -24,6 +24,21 @@ void findings_add(struct model *model, const struct finding *finding)
     g_ptr_array_add(model->findings, copy);
 }
 
+void findings_discount_waiting(struct model *model, double share_left)
+{
+    static const char *const problems[] = {"imbalance", "contention", "granularity", NULL};
+    for (guint i = 0; i < model->findings->len; i++) {
+        struct finding *finding = model->findings->pdata[i];
+        const struct region *region = finding->region;
+        bool is_in_team = region && region->paths && region->paths->team;
+        if (is_in_team && (g_strv_contains(problems, finding->problem) ||
+                           (region->kind != KIND_PARALLEL && strcmp(finding->problem, "serial") == 0))) {
+            finding->gain_s *= share_left;
+            finding->estimated = true;
+        }
+    }
+}
+
 static int by_gain(const void *left, const void *right)
 {
     const struct finding *a = *(const struct finding *const *)left, *b = *(const struct finding *const *)right;

@@ -25,6 +25,9 @@ void findings_add(struct model *model, const struct finding *finding);
 
 bool findings_worth_showing(const struct model *model, double gain_s);
 
+/* Leaves the findings about waiting in teams a share of their gain. */
+void findings_discount_waiting(struct model *model, double share_left);
+
 /* One sentence to open a report with: that the run is healthy, or how much there is to gain. The caller frees it. */
 char *findings_verdict(const struct model *model);
 

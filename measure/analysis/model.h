@@ -95,6 +95,8 @@ struct process {
     uint32_t pid, rank, thread_count;
     enum stored_ending ending;
     double wall_s;
+    int64_t clock_offset_ns;    /* to add to its start, so that its trace fits those of the other ranks */
+    double clock_rate;          /* the share by which its clock is slow */
     struct position *positions; /* thread_count of them; NULL after a normal ending */
 };
 

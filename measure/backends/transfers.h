@@ -11,10 +11,12 @@ INLINE void on_transfer(bool tracing, enum pomp_kind kind, POMP_handle_t handle,
     if (unlikely(location->top->region != handle)) {
         return;
     }
-    struct detail_record *detail = tree_detail(location, location->top->node, DETAIL_PEER,
-                                               (uint32_t)transfer->peer + 1U, (uint32_t)transfer->direction);
-    detail->peer.messages++;
-    detail->peer.bytes += transfer->bytes;
+    if (transfer->direction < POMP_TRANSFER_POST) {
+        struct detail_record *detail = tree_detail(location, location->top->node, DETAIL_PEER,
+                                                   (uint32_t)transfer->peer + 1U, (uint32_t)transfer->direction);
+        detail->peer.messages++;
+        detail->peer.bytes += transfer->bytes;
+    }
     if (tracing) {
         trace_log_data(location, TRACE_TRANSFER, 0, transfer, sizeof *transfer);
     }

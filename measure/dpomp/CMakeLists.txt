@@ -1,5 +1,5 @@
 # On libc alone, because its start is part of every measured run.
-add_executable(dpomp main.c environment.c program.c ../runtime/experiment.c)
+add_executable(dpomp main.c environment.c program.c ../runtime/experiment.c ../runtime/files.c ../runtime/job.c)
 target_link_libraries(dpomp PRIVATE pomp_support)
 include(CheckLinkerFlag)
 check_linker_flag(C -static-pie POMP_CAN_LINK_STATICALLY)

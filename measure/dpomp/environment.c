@@ -104,7 +104,7 @@ static void preload_in_order(struct word names, bool is_searched)
     free(path);
 }
 
-void environment_preload(const char *functions)
+void environment_preload(const char *functions, bool with_mpi)
 {
     if (strchr(library_folder(), ':')) {
         fail("the loader cannot take libraries from %s, whose name has a colon; install elsewhere", library_folder());
@@ -116,6 +116,9 @@ void environment_preload(const char *functions)
     if (functions) {
         set_to_path("POMP_FUNCTIONS", functions, "");
         preload_in_order(word_of("libpomp-functions.so"), is_searched);
+    }
+    if (with_mpi) {
+        preload_in_order(word_of("libpomp-mpi.so"), is_searched);
     }
     preload_in_order(word_of(DPOMP_PRELOADS), is_searched);
     /* AddressSanitizer would refuse to start behind any preloaded library; ours replace nothing that it needs. */

@@ -17,6 +17,6 @@ char *installed_file(const char *name);
 void environment_choose_backend(const char *name_or_path);
 
 /* `functions` is the list of functions to measure, or NULL. */
-void environment_preload(const char *functions);
+void environment_preload(const char *functions, bool with_mpi);
 
 #endif

@@ -16,7 +16,7 @@
 
 static const char help[] =
     "Usage: dpomp [-l FILE | -f FILE] [--backend=NAME] [LIBRARY.so] PROGRAM [ARGUMENT...]\n"
-    "Measure the OpenMP constructs, BLAS calls and hot lines of a program without rebuilding it.\n"
+    "Measure the OpenMP constructs, BLAS and MPI calls and hot lines of a program without rebuilding it.\n"
     "Scripts and child processes are followed. Afterwards, run 'pomp report'.\n"
     "\n"
     "  -l, --list=FILE       write the list of the program's functions to FILE, and do not run it\n"
@@ -144,8 +144,8 @@ int main(int argc, char **argv)
         return status;
     }
     if (program_check(path)) {
-        environment_preload(request.functions);
         experiment_join(name);
+        environment_preload(request.functions, experiment_job()->launcher || program_links_mpi(path));
     }
     execvp(path, request.command);
     return explain_failure(name, errno);

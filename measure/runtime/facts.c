@@ -5,7 +5,6 @@
 #include "measure/runtime/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -57,20 +56,6 @@ void facts_add(const char *key, const char *value)
     }
 }
 
-/* The start of a small system file as text, with blanks for its NULs. */
-static size_t read_text(const char *path, char *text, size_t size)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t read_length = file < 0 ? 0 : read(file, text, size - 1);
-    size_t length = read_length > 0 ? (size_t)read_length : 0;
-    file_close(file);
-    for (size_t i = 0; i + 1 < length; i++) {
-        text[i] = text[i] ? text[i] : ' ';
-    }
-    text[length] = '\0';
-    return length;
-}
-
 static void add_machine(void)
 {
     char text[LONGEST_VALUE + 1] = "";
@@ -80,7 +65,7 @@ static void add_machine(void)
     facts_add("cpus_online", text);
 
     char *rest;
-    read_text("/sys/fs/cgroup/cpu.max", text, sizeof text);
+    file_read_text("/sys/fs/cgroup/cpu.max", text, sizeof text);
     unsigned long quota = strtoul(text, &rest, 10), period = strtoul(rest, NULL, 10);
     if (quota && period) {
         snprintf(text, sizeof text, "%lu.%02lu", quota / period, quota % period * 100 / period);
@@ -92,7 +77,7 @@ static void add_program(void)
 {
     char text[LONGEST_VALUE + 1];
     facts_add("program", program_invocation_short_name);
-    if (read_text("/proc/self/cmdline", text, sizeof text)) {
+    if (file_read_text("/proc/self/cmdline", text, sizeof text)) {
         facts_add("command", text);
     }
     if (getcwd(text, sizeof text)) {

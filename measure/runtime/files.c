@@ -74,3 +74,16 @@ void file_close(int file)
     }
     errno = saved_errno;
 }
+
+size_t file_read_text(const char *path, char *text, size_t size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t read_length = file < 0 ? 0 : read(file, text, size - 1);
+    size_t length = read_length > 0 ? (size_t)read_length : 0;
+    file_close(file);
+    for (size_t i = 0; i + 1 < length; i++) {
+        text[i] = text[i] ? text[i] : ' ';
+    }
+    text[length] = '\0';
+    return length;
+}

@@ -20,6 +20,9 @@ bool file_may_reach(uint64_t size);
 
 bool file_write_at(int file, const void *bytes, size_t size, uint64_t offset);
 
+/* The start of a small file as text, with blanks for its NULs; empty when it cannot be read. Returns its length. */
+size_t file_read_text(const char *path, char *text, size_t size);
+
 /* Keeps errno. */
 void file_close(int file);
 

@@ -92,6 +92,20 @@ static void after_fork_in_child(void)
     guard_leave(fork_guard);
 }
 
+/* So that a rank is known even if it ends before MPI_Init does. */
+static void add_job_facts(const struct job *job)
+{
+    char text[16];
+    if (job->launcher) {
+        snprintf(text, sizeof text, "%u", job->rank);
+        facts_add("rank", text);
+    }
+    if (job->size) {
+        snprintf(text, sizeof text, "%u", job->size);
+        facts_add("ranks", text);
+    }
+}
+
 void process_prepare(const char *backend)
 {
     struct guard guard = guard_enter();
@@ -100,6 +114,7 @@ void process_prepare(const char *backend)
         settings_warn_of_unknown();
         experiment_join(program_invocation_short_name);
         facts_add("backend", backend);
+        add_job_facts(experiment_job());
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
         sampling_prepare();
     }

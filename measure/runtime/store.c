@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -157,15 +156,15 @@ static int create_file(bool *is_first)
     bool has_folder = file_make_folder(experiment_folder());
     snprintf(store.path, sizeof store.path, "%s", experiment_folder());
     for (int attempt = 0; has_folder && attempt < MOST_NAME_TRIES; attempt++) {
-        char process[sizeof host + 32] = "";
+        experiment_stem(store.stem, sizeof store.stem);
+        size_t used = strlen(store.stem);
         if (attempt) {
-            snprintf(process, sizeof process, "-%s-%d-%d", host, getpid(), attempt);
+            snprintf(store.stem + used, sizeof store.stem - used, "-%s-%d-%d", host, getpid(), attempt);
         }
-        snprintf(store.stem, sizeof store.stem, "%s/%016" PRIx64 "%s", experiment_folder(), experiment_run(), process);
         snprintf(store.path, sizeof store.path, "%s" PROFILE_SUFFIX, store.stem);
         int file = file_create(store.path);
-        *is_first = attempt == 0;
         if (file >= 0) {
+            *is_first = attempt == 0 && (!experiment_job()->launcher || experiment_mark_job());
             return file;
         }
         if (errno != EEXIST) {

@@ -20,7 +20,7 @@ static char *library_path(const struct invocation *call, const char *name, const
 void interposer_load_first(const struct invocation *call, const char *name, struct additions *additions)
 {
     g_autofree char *stand_in = library_path(call, name, "-stand-in.so");
-    if (!call->last[ROLE_STATIC] && !call->last[ROLE_SHARED] && g_file_test(stand_in, G_FILE_TEST_EXISTS)) {
+    if (!call->last[ROLE_STATIC] && g_file_test(stand_in, G_FILE_TEST_EXISTS)) {
         words_add_linker(additions->link_first, "--push-state", "-Bdynamic", "--no-as-needed", stand_in, "--pop-state",
                          NULL);
     }
@@ -119,11 +119,10 @@ static const char *link_unstripped(const struct invocation *call)
     return path && link_add_runtime(call, NULL, command) && !process_run_silently(command) ? path : NULL;
 }
 
-/* A program's own function called `dgemm` is no reason to link again. A library defines decorated names too. */
-static bool has_decorated_name(const GPtrArray *names)
+static bool has_marked_name(const GPtrArray *names, const char *mark)
 {
     for (guint i = 0; i < names->len; i++) {
-        if (strchr(names->pdata[i], '_')) {
+        if (strstr(names->pdata[i], mark)) {
             return true;
         }
     }
@@ -158,7 +157,8 @@ static void add_stubs(const struct invocation *call, const GPtrArray *names, con
     }
 }
 
-void interposer_wrap(const struct invocation *call, const char *name, const char *output, struct additions *additions)
+void interposer_wrap(const struct invocation *call, const char *name, const char *mark, const char *output,
+                     struct additions *additions)
 {
     g_autofree char *path = library_path(call, name, "-wrap.a");
     g_autoptr(Elf) archive = open_elf(path);
@@ -169,7 +169,17 @@ void interposer_wrap(const struct invocation *call, const char *name, const char
         const char *twin = link_unstripped(call);
         find_names(twin ? twin : output, is_shared, wrappable, names);
     }
-    if (is_shared ? names->len : has_decorated_name(names)) {
+    if (is_shared ? names->len : has_marked_name(names, mark)) {
         add_stubs(call, names, path, additions->link_first);
     }
+}
+
+bool interposer_is_needed(const struct invocation *call, const char *name, const char *output)
+{
+    g_autofree char *path = library_path(call, name, "-wrap.a");
+    g_autoptr(Elf) archive = open_elf(path);
+    g_autoptr(GHashTable) wrappable = wrappable_names(archive);
+    g_autoptr(GPtrArray) imports = words_new();
+    find_names(output, true, wrappable, imports);
+    return imports->len > 0;
 }

@@ -59,26 +59,10 @@ static uint32_t ranks_on(const struct model *model, const char *host)
     return MAX(g_hash_table_size(ranks), 1);
 }
 
-/* Leaves findings about waiting in teams a share of their gain. */
-static void discount_waiting(struct model *model, double share_left)
-{
-    static const char *const problems[] = {"imbalance", "contention", "granularity", NULL};
-    for (guint i = 0; i < model->findings->len; i++) {
-        struct finding *finding = model->findings->pdata[i];
-        const struct region *region = finding->region;
-        bool is_in_team = region && region->paths && region->paths->team;
-        if (is_in_team && (g_strv_contains(problems, finding->problem) ||
-                           (region->kind != KIND_PARALLEL && strcmp(finding->problem, "serial") == 0))) {
-            finding->gain_s *= share_left;
-            finding->estimated = true;
-        }
-    }
-}
-
 static void add_confinement(struct model *model, const struct crowd *crowd, double allowed, double available)
 {
     double share_left = allowed / MIN(crowd->threads, available);
-    discount_waiting(model, share_left * allowed / crowd->threads);
+    findings_discount_waiting(model, share_left * allowed / crowd->threads);
     struct words title =
         allowed == 1 ? say("Threads confined to one CPU") : say("Threads confined to %.0f CPUs", allowed);
     struct words evidence =
@@ -98,7 +82,7 @@ static void add_confinement(struct model *model, const struct crowd *crowd, doub
 static void add_excess(struct model *model, const struct crowd *crowd, double cpus, bool has_quota)
 {
     double gain_s = crowd->wait_s * (1 - cpus / crowd->threads);
-    discount_waiting(model, cpus / crowd->threads);
+    findings_discount_waiting(model, cpus / crowd->threads);
     struct words evidence =
         say("%.0f threads shared %.3g %s%s, so they also waited for their turn on one, and other "
             "figures are inflated.",

@@ -13,7 +13,7 @@ enum { WORST_OF_REGION = 3 };
 struct instance {
     const struct region *region;
     uint32_t rank, thread;
-    uint64_t process_start_ns;
+    uint32_t process;
     double begin_s, length_s;
 };
 
@@ -28,12 +28,12 @@ struct region_trace {
 struct state {
     GHashTable *regions; /* region, or NULL, to its region_trace */
     uint64_t first_start_ns, events, bytes;
+    GArray *processes; /* the indices of those with a trace */
     uint32_t process_count;
     /* Of the longest process. */
     GArray *pieces;
     double wall_s, tick_s;
-    uint64_t start_ns;
-    uint32_t rank;
+    uint32_t process, rank;
 };
 
 static struct region_trace *trace_of(struct state *state, const struct region *region)
@@ -47,7 +47,17 @@ static struct region_trace *trace_of(struct state *state, const struct region *r
     return trace;
 }
 
-static void keep_instance(struct region_trace *trace, const struct loaded_process *process,
+static uint32_t process_being_read(const struct state *state)
+{
+    return g_array_index(state->processes, uint32_t, state->processes->len - 1);
+}
+
+static double origin_of(const struct state *state, const struct model *model, uint32_t process)
+{
+    return (double)(trace_process_start_ns(&model->processes[process]) - state->first_start_ns) / 1e9;
+}
+
+static void keep_instance(const struct state *state, struct region_trace *trace, const struct loaded_process *process,
                           const struct trace_event *event, double length_s)
 {
     int at = WORST_OF_REGION - 1;
@@ -57,7 +67,7 @@ static void keep_instance(struct region_trace *trace, const struct loaded_proces
     trace->worst[at] = (struct instance){trace->region,
                                          process->rank,
                                          event->thread,
-                                         trace_process_start_ns(process->stored),
+                                         process_being_read(state),
                                          (double)event->enter_ticks * process->stored->tick_s,
                                          length_s};
 }
@@ -80,7 +90,7 @@ static void keep_path(struct state *state, const struct loaded_process *process,
     }
     state->wall_s = stored->wall_s;
     state->tick_s = stored->tick_s;
-    state->start_ns = trace_process_start_ns(stored);
+    state->process = process_being_read(state);
     state->rank = process->rank;
 }
 
@@ -104,7 +114,7 @@ static void read_events(struct state *state, const struct loaded_process *proces
             trace->visits++;
             trace->sum_s += length_s;
             if (G_UNLIKELY(length_s > trace->worst[WORST_OF_REGION - 1].length_s)) {
-                keep_instance(trace, process, event, length_s);
+                keep_instance(state, trace, process, event, length_s);
             }
         }
         if (progress_is_due(&progress)) {
@@ -130,9 +140,9 @@ static void read_process(void *memory, struct model *model, const struct loaded_
     if (!state->process_count++) {
         state->regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         state->pieces = g_array_new(false, false, sizeof(struct path_piece));
-        state->first_start_ns = UINT64_MAX;
+        state->processes = g_array_new(false, false, sizeof(uint32_t));
     }
-    state->first_start_ns = MIN(state->first_start_ns, trace_process_start_ns(stored));
+    g_array_append_vals(state->processes, &(uint32_t){model->process_count - 1}, 1);
     read_events(state, process, reader);
     if (trace_reader_damage(reader)) {
         model_warn(model, "%s.", trace_reader_damage(reader));
@@ -200,7 +210,7 @@ static void add_piece_table(const struct state *state, struct model *model)
     struct table *table = table_add(
         model, &(struct table){
                    .key = "critical_path", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
-    double origin_s = (double)(state->start_ns - state->first_start_ns) / 1e9;
+    double origin_s = origin_of(state, model, state->process);
     for (uint32_t i = 0; i < state->pieces->len; i++) {
         const struct path_piece *piece = &g_array_index(state->pieces, struct path_piece, i);
         table_add_row(model, table,
@@ -228,7 +238,7 @@ static void add_instance_table(const struct state *state, struct model *model)
     for (int place = 0; place < WORST_OF_REGION; place++) {
         for (GList *item = traces; item; item = item->next) {
             const struct instance *worst = &((struct region_trace *)item->data)->worst[place];
-            double begin_s = (double)(worst->process_start_ns - state->first_start_ns) / 1e9 + worst->begin_s;
+            double begin_s = origin_of(state, model, worst->process) + worst->begin_s;
             if (worst->region) {
                 table_add_row(model, table,
                               (union value[]){{.region = worst->region},
@@ -256,12 +266,18 @@ static void finish(void *memory, struct model *model)
 {
     struct state *state = memory;
     if (state->process_count) {
+        state->first_start_ns = UINT64_MAX;
+        for (guint i = 0; i < state->processes->len; i++) {
+            const struct process *process = &model->processes[g_array_index(state->processes, uint32_t, i)];
+            state->first_start_ns = MIN(state->first_start_ns, trace_process_start_ns(process));
+        }
         add_path_table(state, model);
         add_piece_table(state, model);
         add_instance_table(state, model);
         add_size_table(state, model);
         g_hash_table_unref(state->regions);
         g_array_unref(state->pieces);
+        g_array_unref(state->processes);
     }
 }
 

@@ -12,9 +12,9 @@ struct walk {
     struct progress progress;
 };
 
-uint64_t trace_process_start_ns(const struct stored_process *process)
+uint64_t trace_process_start_ns(const struct process *process)
 {
-    return process->header.start_realtime_ns;
+    return process->start_realtime_ns + (uint64_t)process->clock_offset_ns;
 }
 
 bool trace_event_data(const struct trace_event *event, void *value, size_t size)
@@ -29,8 +29,7 @@ static inline bool advance(struct trace_source *source)
 {
     source->event = trace_reader_next(source->reader);
     if (source->event) {
-        source->time_ns =
-            source->origin_ns + (uint64_t)(int64_t)((double)(int64_t)source->event->ticks * source->tick_ns);
+        source->time_ns = trace_source_time(source, source->event->ticks);
     }
     return source->event != NULL;
 }
@@ -53,12 +52,13 @@ static void open_sources(struct trace_walk *walk, struct model *model)
             stored_process_free(stored);
             continue;
         }
-        uint64_t start_ns = trace_process_start_ns(stored);
+        uint64_t start_ns = trace_process_start_ns(&model->processes[i]);
         walk->start_ns = MIN(walk->start_ns, start_ns);
-        walk->sources[walk->source_count++] = (struct trace_source){.process = model_map(model, stored),
-                                                                    .origin_ns = start_ns,
-                                                                    .tick_ns = stored->tick_s * 1e9,
-                                                                    .reader = reader};
+        walk->sources[walk->source_count++] =
+            (struct trace_source){.process = model_map(model, stored),
+                                  .origin_ns = start_ns,
+                                  .tick_ns = stored->tick_s * 1e9 * (1 + model->processes[i].clock_rate),
+                                  .reader = reader};
     }
     qsort(walk->sources, walk->source_count, sizeof *walk->sources, compare_sources);
 }

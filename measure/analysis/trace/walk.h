@@ -4,6 +4,7 @@
 
 #include "measure/analysis/model.h"
 #include "measure/format/trace_reader.h"
+#include "pomp/pomp.h"
 
 struct trace_source {
     uint64_t time_ns; /* of the event, since the earliest process began */
@@ -29,8 +30,14 @@ const struct trace_source *trace_walk_next(struct trace_walk *walk);
 
 void trace_walk_close(struct trace_walk *walk);
 
-/* When a process began, in nanoseconds since 1970 on the clock that an experiment's processes share. */
-uint64_t trace_process_start_ns(const struct stored_process *process);
+/* When a process began, in nanoseconds since 1970 on the clock that an experiment's processes share. Modules know
+ * this only when they finish, from order 30 on. */
+uint64_t trace_process_start_ns(const struct process *process);
+
+static inline uint64_t trace_source_time(const struct trace_source *source, uint64_t ticks)
+{
+    return source->origin_ns + (uint64_t)(int64_t)((double)(int64_t)ticks * source->tick_ns);
+}
 
 static inline const struct stored_node *trace_source_node(const struct trace_source *source)
 {
@@ -45,5 +52,10 @@ static inline const struct region *trace_source_region(const struct trace_source
 
 /* Copies the start of the event's data; false, with the rest of `value` untouched, when there is less. */
 bool trace_event_data(const struct trace_event *event, void *value, size_t size);
+
+static inline bool trace_event_transfer(const struct trace_event *event, POMP_Transfer *transfer)
+{
+    return event->op == TRACE_TRANSFER && trace_event_data(event, transfer, sizeof *transfer);
+}
 
 #endif

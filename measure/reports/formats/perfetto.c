@@ -1,5 +1,5 @@
 /* A trace as Trace Event JSON, which the Perfetto viewer opens. */
-#include "measure/analysis/trace/walk.h"
+#include "measure/analysis/mpi/matching.h"
 #include "measure/analysis/wording.h"
 #include "measure/reports/format.h"
 #include "measure/reports/json/writer.h"
@@ -13,11 +13,12 @@ struct exporter {
     const char **names;  /* by region */
     bool *is_waiting;    /* by thread: a slice for the wait is open */
     GHashTable *serials; /* a source's location to the count of the tasks that it has made */
+    uint64_t message_count;
 };
 
 /* The viewer counts in microseconds, and takes process and thread 0 for the system's. */
-static void begin_event(const struct exporter *exporter, const struct trace_source *source, uint32_t thread,
-                        const char *phase, const char *name)
+static void begin_event_at(const struct exporter *exporter, const struct trace_source *source, uint32_t thread,
+                           const char *phase, const char *name, uint64_t time_ns)
 {
     json_begin_object(exporter->json, NULL);
     json_text(exporter->json, "ph", phase);
@@ -26,7 +27,13 @@ static void begin_event(const struct exporter *exporter, const struct trace_sour
     }
     json_count(exporter->json, "pid", (uint64_t)(source - exporter->walk->sources) + 1);
     json_count(exporter->json, "tid", source->first_thread + thread + 1);
-    json_thousandths(exporter->json, "ts", source->time_ns);
+    json_thousandths(exporter->json, "ts", time_ns);
+}
+
+static void begin_event(const struct exporter *exporter, const struct trace_source *source, uint32_t thread,
+                        const char *phase, const char *name)
+{
+    begin_event_at(exporter, source, thread, phase, name, source->time_ns);
 }
 
 static void write_plain(const struct exporter *exporter, const struct trace_source *source, const char *phase,
@@ -77,6 +84,26 @@ static void write_flow(const struct exporter *exporter, const struct trace_sourc
         json_text(exporter->json, "bp", "e");
         json_end_object(exporter->json);
     }
+}
+
+static void write_message_end(const struct exporter *exporter, const struct mpi_visit *visit, const char *phase,
+                              uint64_t time_ns)
+{
+    begin_event_at(exporter, visit->source, visit->thread, phase, "message", time_ns);
+    json_text(exporter->json, "cat", "message");
+    json_count(exporter->json, "id", exporter->message_count);
+    json_text(exporter->json, "bp", "e");
+    json_end_object(exporter->json);
+}
+
+/* An arrow from the start of a send to the last moment of the call that receives it. */
+static void write_message(void *context, const struct mpi_message *message)
+{
+    struct exporter *exporter = context;
+    const struct mpi_visit *receive = message->receiver.awaited;
+    exporter->message_count++;
+    write_message_end(exporter, message->sender.begun, "s", message->sender.begun->enter_ns);
+    write_message_end(exporter, receive, "f", receive->exit_ns - (receive->exit_ns > receive->enter_ns));
 }
 
 static void write_counters(const struct exporter *exporter, const struct trace_source *source)
@@ -133,7 +160,9 @@ static bool write_perfetto(struct model *model, FILE *out, GError **error)
     for (uint32_t i = 0; i < model->region_count; i++) {
         names[i] = model_string(model, say_region(model->regions[i]).text);
     }
-    struct exporter exporter = {model, json_open(out, false), walk, names, is_waiting, serials};
+    struct exporter exporter = {model, json_open(out, false), walk, names, is_waiting, serials, 0};
+    struct mpi_matcher *matcher =
+        mpi_matcher_new(walk, &(struct mpi_listener){.context = &exporter, .matched = write_message});
     json_begin_object(exporter.json, NULL);
     json_text(exporter.json, "displayTimeUnit", "ns");
     json_begin_list(exporter.json, "traceEvents");
@@ -142,7 +171,9 @@ static bool write_perfetto(struct model *model, FILE *out, GError **error)
     }
     for (const struct trace_source *source; (source = trace_walk_next(walk));) {
         write_event(&exporter, source);
+        mpi_matcher_hear(matcher, source);
     }
+    mpi_matcher_finish(matcher);
     json_end_list(exporter.json);
     json_end_object(exporter.json);
     json_close(exporter.json);

@@ -13,13 +13,15 @@ void otf2_definitions_init(struct otf2_definitions *definitions, struct model *m
                                              .walk = walk,
                                              .event_counts = g_new0(uint64_t, walk->thread_count),
                                              .teams = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
-                                             .team_numbers = g_hash_table_new(g_bytes_hash, g_bytes_equal)};
+                                             .team_numbers = g_hash_table_new(g_bytes_hash, g_bytes_equal),
+                                             .mpi_numbers = g_hash_table_new(NULL, NULL)};
 }
 
 void otf2_definitions_clear(struct otf2_definitions *definitions)
 {
     g_free(definitions->event_counts);
     g_hash_table_unref(definitions->team_numbers);
+    g_hash_table_unref(definitions->mpi_numbers);
     g_ptr_array_unref(definitions->teams);
 }
 
@@ -33,6 +35,13 @@ OTF2_CommRef otf2_team(struct otf2_definitions *definitions, const uint64_t *loc
         g_hash_table_insert(definitions->team_numbers, members, number);
     }
     return GPOINTER_TO_UINT(number);
+}
+
+OTF2_CommRef otf2_communicator(struct otf2_definitions *definitions, uint32_t number)
+{
+    g_hash_table_insert(definitions->mpi_numbers, GUINT_TO_POINTER(definitions->teams->len), GUINT_TO_POINTER(number));
+    g_ptr_array_add(definitions->teams, NULL);
+    return definitions->teams->len - 1;
 }
 
 G_GNUC_PRINTF(2, 3) static OTF2_StringRef string(struct writer *writer, const char *format, ...)
@@ -126,13 +135,27 @@ static void write_teams(struct writer *writer, const struct otf2_definitions *de
     }
     OTF2_GlobalDefWriter_WriteGroup(writer->out, 0, string(writer, "OpenMP threads"), OTF2_GROUP_TYPE_COMM_LOCATIONS,
                                     OTF2_PARADIGM_OPENMP, OTF2_GROUP_FLAG_NONE, count, everyone);
-    for (uint32_t team = 0; team < definitions->teams->len; team++) {
+    OTF2_GroupRef group = 1;
+    if (definitions->model->has_mpi) {
+        for (uint32_t i = 0; i < definitions->walk->source_count; i++) {
+            everyone[i] = definitions->walk->sources[i].first_thread;
+        }
+        OTF2_GlobalDefWriter_WriteGroup(writer->out, group++, string(writer, "MPI ranks"),
+                                        OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE,
+                                        definitions->walk->source_count, everyone);
+    }
+    for (uint32_t team = 0; team < definitions->teams->len; team++, group++) {
         size_t size;
+        void *number;
         const uint64_t *members = g_bytes_get_data(definitions->teams->pdata[team], &size);
-        OTF2_StringRef name = string(writer, "Team %u", team);
-        OTF2_GlobalDefWriter_WriteGroup(writer->out, team + 1, name, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_OPENMP,
-                                        OTF2_GROUP_FLAG_NONE, (uint32_t)(size / sizeof *members), members);
-        OTF2_GlobalDefWriter_WriteComm(writer->out, team, name, team + 1, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+        bool is_mpi = g_hash_table_lookup_extended(definitions->mpi_numbers, GUINT_TO_POINTER(team), NULL, &number);
+        OTF2_StringRef name = is_mpi && !number ? string(writer, "MPI_COMM_WORLD")
+                                                : string(writer, "%s %u", is_mpi ? "Communicator" : "Team", team);
+        OTF2_GlobalDefWriter_WriteGroup(writer->out, group, name, OTF2_GROUP_TYPE_COMM_GROUP,
+                                        is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_OPENMP,
+                                        is_mpi ? OTF2_GROUP_FLAG_GLOBAL_MEMBERS : OTF2_GROUP_FLAG_NONE,
+                                        (uint32_t)(size / sizeof *members), members);
+        OTF2_GlobalDefWriter_WriteComm(writer->out, team, name, group, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     }
 }
 
@@ -171,6 +194,10 @@ void otf2_definitions_write(const struct otf2_definitions *definitions, OTF2_Arc
                                               definitions->walk->start_ns);
     OTF2_GlobalDefWriter_WriteParadigm(writer.out, OTF2_PARADIGM_OPENMP, string(&writer, "OpenMP"),
                                        OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
+    if (definitions->model->has_mpi) {
+        OTF2_GlobalDefWriter_WriteParadigm(writer.out, OTF2_PARADIGM_MPI, string(&writer, "MPI"),
+                                           OTF2_PARADIGM_CLASS_PROCESS);
+    }
     write_system(&writer, definitions);
     for (uint32_t i = 0; i < definitions->model->region_count; i++) {
         write_region(&writer, definitions->model->regions[i]);

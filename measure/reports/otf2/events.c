@@ -1,5 +1,7 @@
 #include "measure/reports/otf2/events.h"
 
+#include "measure/reports/otf2/messages.h"
+
 #include <string.h>
 
 /* What a thread runs: an explicit task, or with generation 0 its implicit task in a team. */
@@ -26,6 +28,7 @@ struct exporter {
     struct otf2_definitions *definitions;
     struct thread_output *threads;
     GHashTable *locks, *creators, *teams; /* by a source and two numbers */
+    struct otf2_messages *messages;
 };
 
 static void *key_of(const struct exporter *exporter, const struct trace_source *source, uint32_t a, uint32_t b)
@@ -231,6 +234,7 @@ static void write_event(struct exporter *exporter, const struct trace_source *so
     if (thread->forked) {
         write_fork(exporter, source, thread);
     }
+    otf2_messages_write(exporter->messages, source, thread->out);
     if (event->op == TRACE_ENTER || event->op == TRACE_RESUME) {
         write_enter(exporter, source, thread);
     } else if (event->op == TRACE_EXIT) {
@@ -261,7 +265,7 @@ void otf2_events_write(struct otf2_definitions *definitions, struct trace_walk *
 {
     g_autoptr(GHashTable) locks = new_numbering(), creators = new_numbering(), teams = new_numbering();
     g_autofree struct thread_output *threads = g_new0(struct thread_output, walk->thread_count);
-    struct exporter exporter = {definitions, threads, locks, creators, teams};
+    struct exporter exporter = {definitions, threads, locks, creators, teams, otf2_messages_new(definitions)};
     OTF2_Archive_OpenEvtFiles(archive);
     for (uint32_t i = 0; i < walk->thread_count; i++) {
         threads[i].out = OTF2_Archive_GetEvtWriter(archive, i);
@@ -276,5 +280,6 @@ void otf2_events_write(struct otf2_definitions *definitions, struct trace_walk *
         OTF2_Archive_CloseEvtWriter(archive, threads[i].out);
         g_array_unref(threads[i].contexts);
     }
+    otf2_messages_finish(exporter.messages);
     OTF2_Archive_CloseEvtFiles(archive);
 }

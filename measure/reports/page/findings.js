@@ -12,6 +12,7 @@ const METRIC_OF_PROBLEM = new Map([
     ["imbalance", "barrier"],
     ["contention", "contention"],
     ["granularity", "openmp"],
+    ["mpi_idle", "mpi"],
 ]);
 
 /**

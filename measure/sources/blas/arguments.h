@@ -2,8 +2,8 @@
 #ifndef MEASURE_SOURCES_BLAS_ARGUMENTS_H
 #define MEASURE_SOURCES_BLAS_ARGUMENTS_H
 
-#include "measure/sources/blas/entry.h"
 #include "measure/sources/blas/routines.h"
+#include "measure/sources/sites/entry.h"
 #include "pomp/pomp.h"
 
 #include <string.h>

@@ -1,9 +1,6 @@
 /* What every stub leads to: raises the events around the real routine. */
 #include "measure/sources/blas/targets.h"
-#include "measure/sources/sites/real.h"
-#include "pomp/message.h"
-
-#include <unistd.h>
+#include "measure/sources/sites/stubs.h"
 
 /* No library starts threads for less, so smaller calls need not ask how many it has. */
 #define THREADED_FLOPS 5e4
@@ -51,17 +48,9 @@ static inline int thread_number(void)
     return omp_get_thread_num ? omp_get_thread_num() : 0;
 }
 
-/* While its call lasts, a frame holds this in place of the result. */
-static inline uintptr_t seal_of(const struct call_frame *frame)
-{
-    return ~(uintptr_t)frame;
-}
-
-/* An error handler may have left the open call by longjmp or an exception. Its frame is then gone. */
 static bool is_inside_open_call(const struct call_frame *frame)
 {
-    const struct call_frame *open = POMP_Blas_open.frame;
-    if (frame < open && open->result == seal_of(open)) {
+    if (frame_is_inside(frame, POMP_Blas_open.frame)) {
         return true;
     }
     POMP_Blas_open.frame = NULL;
@@ -110,7 +99,7 @@ static inline bool measure(struct call_frame *frame, struct site *place, struct 
     }
     POMP_Blas_enter(&site->handle, thread, &call, site->ctc);
     POMP_handle_t handle = __atomic_load_n(&site->handle, __ATOMIC_RELAXED);
-    frame->result = seal_of(frame);
+    frame->result = frame_seal(frame);
     POMP_Blas_open.frame = frame;
     POMP_Blas_open.handle = handle;
     forward(frame, place->real, target->plan.is_long);
@@ -119,25 +108,14 @@ static inline bool measure(struct call_frame *frame, struct site *place, struct 
     return true;
 }
 
-/* Without any definition, this ends the program as the loader would have. */
-__attribute__((cold)) static void *unmeasured(const struct call_frame *frame, const void *caller)
-{
-    void *real = frame->bound ? frame->bound : real_function(caller, frame->record->symbol);
-    if (!real) {
-        pomp_message("symbol lookup error: undefined symbol: %s", frame->record->symbol);
-        _exit(127);
-    }
-    return real;
-}
-
 __attribute__((used)) static void *blas_dispatch(struct call_frame *frame)
 {
-    const void *caller = (const char *)true_return_address(frame_return_address(frame)) - 1;
+    const void *caller = frame_caller(frame);
     struct blas_stub *stub = __atomic_load_n(&frame->record->state, __ATOMIC_ACQUIRE);
     stub = UNLIKELY(!stub) ? stub_create(frame) : stub;
     struct site *place = stub ? site_at(caller, &stub->type) : NULL;
     if (UNLIKELY(!place || !place->real)) {
-        return unmeasured(frame, caller);
+        return frame_unmeasured(frame);
     }
     struct blas_target *target = (struct blas_target *)place->data;
     if (UNLIKELY(!target || (POMP_Blas_open.frame && is_inside_open_call(frame)) || !is_routine(target, frame))) {

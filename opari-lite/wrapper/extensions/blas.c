@@ -11,7 +11,7 @@ static bool is_wanted(const struct invocation *call)
 static bool add_interposer(const struct invocation *call, const char *value, struct additions *additions)
 {
     (void)value;
-    if (is_wanted(call)) {
+    if (is_wanted(call) && !call->last[ROLE_SHARED]) {
         interposer_load_first(call, "blas", additions);
     }
     return true;
@@ -20,7 +20,8 @@ static bool add_interposer(const struct invocation *call, const char *value, str
 static void add_stubs(const struct invocation *call, const char *output, struct additions *additions)
 {
     if (is_wanted(call)) {
-        interposer_wrap(call, "blas", output, additions);
+        /* A program's own function called `dgemm` is no reason to link again. A library has decorated names too. */
+        interposer_wrap(call, "blas", "_", output, additions);
     }
 }
 

@@ -1,12 +1,12 @@
 /* The routines under every name that is not bare. Each finds its real function from its caller. */
-#include "measure/sources/blas/entry.h"
 #include "measure/sources/blas/library.h"
 #include "measure/sources/blas/routines.h"
+#include "measure/sources/sites/entry.h"
 #include "pomp/pomp.h"
 
 #include <stddef.h>
 
-#define EXPORT(name) BLAS_STUB(#name, #name, ASM_SET_UNBOUND)
+#define EXPORT(name) EXPORTED_STUB(name, "pomp_blas_entry")
 #define BLAS_ROUTINE(stem, precisions, c_prefix, ...) BLAS_SPELLINGS(EXPORT, stem, precisions, c_prefix)
 #include "measure/sources/blas/routines.def"
 

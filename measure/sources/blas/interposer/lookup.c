@@ -1,8 +1,8 @@
 /* dlsym, so that a routine found in a library's own handle is measured, and one that only we define is not found.
  * Any other name goes on by a jump, because the meaning of RTLD_NEXT and RTLD_DEFAULT depends on the caller. */
-#include "measure/sources/blas/entry.h"
 #include "measure/sources/blas/interposer/thunks.h"
 #include "measure/sources/blas/routines.h"
+#include "measure/sources/sites/entry.h"
 #include "measure/sources/sites/real.h"
 
 #include <dlfcn.h>

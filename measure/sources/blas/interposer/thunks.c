@@ -1,7 +1,7 @@
 #include "measure/sources/blas/interposer/thunks.h"
 
-#include "measure/sources/blas/entry.h"
 #include "measure/sources/sites/dynamic.h"
+#include "measure/sources/sites/entry.h"
 #include "pomp/pomp.h"
 
 #include <stdlib.h>

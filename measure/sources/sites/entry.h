@@ -1,9 +1,10 @@
 /* Stubs that stand in for a function of any signature. A stub saves the argument registers in a frame and calls a
  * dispatcher, which either returns a function to jump to, with registers and stack as the caller left them, or does
  * the call itself and returns NULL. No state; this file holds all that depends on the processor. */
-#ifndef MEASURE_SOURCES_BLAS_ENTRY_H
-#define MEASURE_SOURCES_BLAS_ENTRY_H
+#ifndef MEASURE_SOURCES_SITES_ENTRY_H
+#define MEASURE_SOURCES_SITES_ENTRY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Each stub has one. */
@@ -85,10 +86,17 @@ enum { REGISTER_WORDS = 8, FIRST_STACK_WORD = REGISTER_WORDS + 1 };
 #endif
 /* clang-format on */
 
-/* A stub called `name` for the routine `symbol`. */
-#define BLAS_STUB(name, symbol, set_bound)                                                                             \
-    __asm__(ASM_RECORD(".L" name "_record", symbol) ASM_FUNCTION(name, ASM_LANDING ASM_SET_RECORD(".L" name "_record") \
-                                                                           set_bound ASM_JUMP("pomp_blas_entry")));
+/* A stub called `name` for the routine `symbol`; `entry` is a function made of ASM_DISPATCH. */
+#define ENTRY_STUB(name, symbol, set_bound, entry)                                                                     \
+    __asm__(ASM_RECORD(".L" name "_record", symbol)                                                                    \
+                ASM_FUNCTION(name, ASM_LANDING ASM_SET_RECORD(".L" name "_record") set_bound ASM_JUMP(entry)));
+
+#define EXPORTED_STUB(name, entry) ENTRY_STUB(#name, #name, ASM_SET_UNBOUND, entry)
+
+/* For the linker's --wrap. The reference is weak, because a link wraps only some of an object's names. */
+#define WRAPPING_STUB(name, entry)                                                                                     \
+    ENTRY_STUB("__wrap_" #name, #name, ASM_SET_BOUND("__real_" #name), entry)                                          \
+    __asm__(".hidden __wrap_" #name "\n.weak __real_" #name "\n");
 
 /* Where the integer or pointer argument at this position is among a frame's words. */
 static inline unsigned frame_slot(unsigned position)
@@ -99,6 +107,18 @@ static inline unsigned frame_slot(unsigned position)
 static inline const void *frame_return_address(const struct call_frame *frame)
 {
     return (const void *)frame->words[REGISTER_WORDS];
+}
+
+/* While its call lasts, a frame holds this in place of the result. */
+static inline uintptr_t frame_seal(const struct call_frame *frame)
+{
+    return ~(uintptr_t)frame;
+}
+
+/* An error handler may have left the open call by longjmp or an exception. Its frame is then gone. */
+static inline bool frame_is_inside(const struct call_frame *frame, const struct call_frame *open)
+{
+    return frame < open && open->result == frame_seal(open);
 }
 
 #endif

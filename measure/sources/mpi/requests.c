@@ -1,0 +1,210 @@
+#include "measure/sources/mpi/requests.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { FEW_REQUESTS = 16 };
+
+struct request {
+    struct keyed keyed;
+    struct pending pending;
+};
+
+/* A request during a call that may complete it. Its handle may be another thread's before the call returns, so the
+ * record is cleared first, and put back if the request is still open. */
+struct held {
+    struct request *record; /* NULL for a request that is unknown or not active */
+    struct pending pending;
+};
+
+static struct records requests;
+
+static void raise_start(const struct mpi_call *call, struct pending *pending)
+{
+    bool is_receive = pending->start.direction == POMP_TRANSFER_POST;
+    pending->is_active = is_receive || mpi.wants_requests;
+    if (!is_receive || mpi.wants_requests) {
+        call_raise(call, &pending->start);
+    }
+}
+
+static void raise_done(const struct mpi_call *call, const struct pending *pending)
+{
+    if (mpi.wants_requests) {
+        call_raise(call,
+                   &(POMP_Transfer){.direction = POMP_TRANSFER_DONE, .peer = -1, .request = pending->start.request});
+    }
+}
+
+void request_begin(const struct mpi_call *call, const POMP_Transfer *start, const struct members *members)
+{
+    enum mpi_action action = call->stub->spelling.routine->action;
+    bool is_persistent = action == ACTION_SEND_INIT || action == ACTION_RECV_INIT;
+    if (!is_persistent && !mpi.wants_requests && start->direction != POMP_TRANSFER_POST) {
+        call_raise(call, start);
+        return;
+    }
+    struct request *record = records_get(&requests, handle_at(call_pointer(call, 'q'), 0), sizeof *record);
+    if (!record) {
+        return;
+    }
+    /* Libraries give one handle to all requests that are complete at once. */
+    if (record->pending.is_active) {
+        raise_done(call, &record->pending);
+    }
+    struct pending pending = {*start, members, false, is_persistent};
+    pending.start.request = record->keyed.number;
+    if (!is_persistent) {
+        raise_start(call, &pending);
+    }
+    record->pending = pending;
+}
+
+static int request_count(const struct mpi_call *call)
+{
+    return !call_pointer(call, 'q') ? 0 : call_has(call, 'l') ? call_int(call, 'l') : 1;
+}
+
+static struct request *request_at(const struct mpi_call *call, int index)
+{
+    return records_find(&requests, handle_at(call_pointer(call, 'q'), (size_t)index));
+}
+
+/* A library may give a persistent request a new handle when it starts it. */
+static void follow_handle(const struct mpi_call *call, int index, struct held *held)
+{
+    struct request *record = records_get(&requests, handle_at(call_pointer(call, 'q'), (size_t)index), sizeof *record);
+    if (record) {
+        held->pending.start.request = record->keyed.number;
+        raise_start(call, &held->pending);
+        record->pending = held->pending;
+    }
+}
+
+/* Room for a call's requests, and after them as many statuses; NULL when there is none. */
+static struct held *make_room(int count, struct held *few)
+{
+    if (count <= FEW_REQUESTS) {
+        return few;
+    }
+    int saved_errno = errno;
+    struct held *many = malloc((size_t)count * (sizeof *many + sizeof(union mpi_status)));
+    errno = saved_errno;
+    return many;
+}
+
+static bool hold(const struct mpi_call *call, int index, bool to_start, struct held *held)
+{
+    struct request *record = request_at(call, index);
+    held->record = record && (to_start ? record->pending.is_persistent : record->pending.is_active) ? record : NULL;
+    if (held->record) {
+        held->pending = record->pending;
+        record->pending.is_active = false;
+        record->pending.is_persistent &= !to_start;
+    }
+    return held->record != NULL;
+}
+
+void act_start(struct mpi_call *call)
+{
+    int count = request_count(call);
+    struct held few[FEW_REQUESTS], *held = make_room(count, few);
+    count = held ? count : 0;
+    for (int i = 0; i < count; i++) {
+        hold(call, i, true, &held[i]);
+    }
+    bool has_started = call_forward(call);
+    for (int i = 0; i < count; i++) {
+        if (held[i].record && has_started) {
+            follow_handle(call, i, &held[i]);
+        } else if (held[i].record) {
+            held[i].record->pending = held[i].pending;
+        }
+    }
+    if (held != few) {
+        free(held);
+    }
+}
+
+static void complete(const struct mpi_call *call, struct held *held, size_t status)
+{
+    if (!held->record) {
+        return;
+    }
+    held->record = NULL;
+    POMP_Transfer *start = &held->pending.start;
+    struct arrival arrival =
+        held->pending.members ? arrival_at(call_pointer(call, 's'), status) : (struct arrival){.source = -1};
+    if (arrival.source >= 0) {
+        raise_arrival(call, POMP_TRANSFER_RECEIVE, (struct addressing){held->pending.members, start->communicator},
+                      arrival, start->request);
+    } else if (start->direction == POMP_TRANSFER_POST && !held->pending.members) {
+        start->direction = POMP_TRANSFER_RECEIVE;
+        call_raise(call, start);
+    } else {
+        raise_done(call, &held->pending);
+    }
+}
+
+static void complete_reported(const struct mpi_call *call, struct held *held, int count)
+{
+    if (call_has(call, 'f') && !*(int *)call_pointer(call, 'f')) {
+        return;
+    }
+    const int *indices = call_has(call, 'i') ? call_pointer(call, 'i') : NULL;
+    int done = call_has(call, 'k') ? *(int *)call_pointer(call, 'k') : indices ? 1 : count;
+    for (int i = 0; i < done; i++) {
+        int index = indices ? indices[i] : i;
+        if (index >= 0 && index < count) {
+            complete(call, &held[index], (size_t)i);
+        }
+    }
+}
+
+/* After an error, a request is still open if its handle is unchanged. */
+static void put_back(const struct mpi_call *call, const struct held *held, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (held[i].record && handle_at(call_pointer(call, 'q'), (size_t)i) == held[i].record->keyed.key) {
+            held[i].record->pending.is_active = true;
+        }
+    }
+}
+
+void act_complete(struct mpi_call *call)
+{
+    int count = request_count(call);
+    struct held few[FEW_REQUESTS], *held = make_room(count, few);
+    union mpi_status few_statuses[FEW_REQUESTS];
+    bool knows_any = false, needs_status = false;
+    for (int i = 0; held && i < count; i++) {
+        if (hold(call, i, false, &held[i])) {
+            knows_any = true;
+            needs_status |= held[i].pending.members != NULL;
+        }
+    }
+    if (needs_status && *call_word(call, 's') == mpi.abi.ignored_status) {
+        *call_word(call, 's') = held == few ? (uintptr_t)few_statuses : (uintptr_t)(held + count);
+    }
+    if (call_forward(call) && knows_any) {
+        complete_reported(call, held, count);
+    }
+    if (knows_any) {
+        put_back(call, held, count);
+    }
+    if (held != few) {
+        free(held);
+    }
+}
+
+void act_release(struct mpi_call *call)
+{
+    struct request *record = request_count(call) ? request_at(call, 0) : NULL;
+    if (record) {
+        if (record->pending.is_active) {
+            raise_done(call, &record->pending);
+        }
+        record->pending.is_active = record->pending.is_persistent = false;
+    }
+    call_forward(call);
+}

@@ -1,0 +1,23 @@
+/* The places where the loader has put the address of a symbol. For a constructor, while there is one thread. */
+#ifndef MEASURE_SOURCES_SITES_RELOCATIONS_H
+#define MEASURE_SOURCES_SITES_RELOCATIONS_H
+
+#include "measure/sources/sites/loaded.h"
+
+struct binding {
+    const struct loaded_object *object;
+    const char *name;
+    void **slot;
+    bool is_variable, is_weak;
+};
+
+/* Visits the imports and variables of all loaded objects. Keeps errno. */
+void bindings_visit(void (*visit)(const struct binding *binding));
+
+void binding_set(const struct binding *binding, void *value);
+
+/* Undoes what exporting a name from this library gets wrong: a weak reference to a function that nothing else
+ * defines is NULL again, and a variable of that name is itself again. */
+void binding_restore(const struct binding *binding);
+
+#endif
