@@ -288,6 +288,13 @@ def test_a_link_that_fails_still_fails(work):
     assert "GOMP_parallel" in work.run("pomp-cc", "main.c", "sum.o", status=1).stderr
 
 
+def test_a_link_that_needs_no_openmp_runtime_still_needs_none(work, toolchain):
+    work.write("count.c", "int n;\nint main(void)\n{\n#pragma omp atomic\n    n++;\n}\n")
+    wrap(work, toolchain.cc, "-fopenmp", "-c", "count.c")
+    wrap(work, toolchain.cc, "count.o", "-o", "count")
+    assert visits(measure(work, "count")[1], kind="atomic") == 1
+
+
 def test_text_that_does_not_compile_is_replaced_by_the_original(work):
     """The stand-in compiler rejects instrumented text of one file, as a real one would after a fault of ours."""
     work.write("other.c", with_region("n++;"))
