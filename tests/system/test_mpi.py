@@ -1,10 +1,11 @@
 """Measuring MPI calls, under Open MPI and MPICH."""
 import json
+import re
 import shutil
 from collections import Counter
 
 import pytest
-from harness import PROGRAMS, require, select, visits
+from harness import PROGRAMS, ROOT, require, select, visits
 from mpi_jobs import MPIS, experiments, launch, on_loopback
 from pages import page_data, write_page
 
@@ -50,6 +51,26 @@ def check_calls(report):
     assert (sums["MPI_Waitsome"][2], sums["MPI_Testall"][2]) == (304, 30)
     assert [tuple(row.values()) for row in report["communication"]] == [(0, 1, 78, 313), (1, 0, 76, 285)]
     assert not report["warnings"]
+
+
+# The C types that each role of routines.def may have.
+ROLE_TYPES = {"nNapPgGrl": "int", "tT": "MPI_Datatype", "vVu": "const int[]", "w": "const MPI_Datatype[]",
+              "c": "MPI_Comm", "o": "MPI_Comm[]", "q": "MPI_Request[]", "s": "MPI_Status[]", "fik": "int[]",
+              "m": "MPI_Message[]"}
+
+
+def test_the_table_agrees_with_the_header(work):
+    require("mpicc.mpich")
+    header = work.run("mpicc.mpich", "-E", "-P", "-xc", "-", input="#include <mpi.h>").stdout
+    rows = (ROOT / "measure/sources/mpi/routines.def").read_text()
+    table = re.findall(r'(?m)^MPI_ROUTINE\((\w+), +\w+, +"(.*)"', rows)
+    assert len(table) > 150
+    for name, roles in table:
+        parameters = re.search(rf"\bint MPI_{name}\(([^)]*)\)", header)[1].split(",")
+        assert len(roles) <= len(parameters) <= 13, name
+        for role, parameter in zip(roles, parameters):
+            base = re.match(r"\s*((const )?\w+)", parameter)[1] + ("[]" if re.search(r"[*[]", parameter) else "")
+            assert role == "." or [base] == [each for letters, each in ROLE_TYPES.items() if role in letters], name
 
 
 def test_one_experiment_with_exact_calls_and_bytes(work, mpi):

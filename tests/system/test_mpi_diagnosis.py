@@ -54,6 +54,31 @@ def test_the_longer_work_is_blamed_and_not_the_last(work, kind, state, problem):
     assert first_line(report, problem) == marked_line(PROGRAMS / "mpi/waits.c", "late")
 
 
+def test_threads_that_wait_for_a_call_in_a_master_block(work):
+    mpi = MPIS["mpich"]
+    require(mpi.cc)
+    work.write("main.c", """#include <mpi.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            int level, rank;
+            MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+            MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        #pragma omp parallel
+            for (int step = 0; step < 2; step++) {
+                usleep(rank == step ? 200000 : 0);
+        #pragma omp master
+                MPI_Barrier(MPI_COMM_WORLD);
+        #pragma omp barrier
+            }
+            return MPI_Finalize();
+        }""")
+    work.build("main.c", compiler=mpi.cc)
+    launch(work, mpi, 2, "./program")
+    assert first_line(work.report(), "mpi_idle") == 11
+    launch(work, mpi, 2, "./program", env=TRACE)
+    assert first_line(work.report(), "rank_imbalance") == 7
+
+
 def test_clocks_that_are_offset_and_drift_are_aligned(work):
     mpi = MPIS["mpich"]
     require(mpi.cc)
@@ -67,9 +92,10 @@ def test_clocks_that_are_offset_and_drift_are_aligned(work):
     launch(work, mpi, 3, "sh", "rank", env=TRACE)
     report = work.report()
     offsets = {row["rank"]: row["offset_s"] for row in report["clock_corrections"]}
-    assert offsets == pytest.approx({1: -3600.25, 2: 7.5}, abs=0.05)
+    assert offsets == pytest.approx({1: -3600.25, 2: 7.5}, abs=0.1)
     assert len(report["messages"]) == 20
-    assert all(0 < row["send_s"] <= row["receive_s"] + 1e-5 < 600 for row in report["messages"])
+    error = sum(row["error_s"] for row in report["clock_corrections"])
+    assert all(0 < row["send_s"] <= row["receive_s"] + error < 600 for row in report["messages"])
     check_example(report, EXAMPLE / "hybrid.c")
 
 

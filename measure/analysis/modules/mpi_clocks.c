@@ -128,8 +128,10 @@ static void align(struct alignment *alignment, struct clock *clock, double width
     follow_host(alignment, process);
     struct clock_range kept = clock_range_at(alignment->bounds, process->clock_rate);
     double offset_ns = (double)process->clock_offset_ns, middle_ns = (best.lowest_ns + best.highest_ns) / 2;
-    bool is_wrong = offset_ns < kept.lowest_ns - reading_error_ns || offset_ns > kept.highest_ns + reading_error_ns;
-    if (is_wrong && best.lowest_ns <= best.highest_ns + largest_conflict_ns) {
+    double wrong_by_ns = MAX(kept.lowest_ns - offset_ns, offset_ns - kept.highest_ns);
+    double conflict_ns = best.lowest_ns - best.highest_ns;
+    /* Bounds that contradict each other still show a clock that is far outside them all. */
+    if (wrong_by_ns > MAX(reading_error_ns, 4 * conflict_ns)) {
         process->clock_offset_ns =
             llround(isfinite(middle_ns) ? middle_ns : CLAMP(offset_ns, best.lowest_ns, best.highest_ns));
         process->clock_rate = best.rate;

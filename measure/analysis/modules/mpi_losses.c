@@ -51,11 +51,10 @@ static int by_waiting(const void *left, const void *right)
 
 static void add_wait_table(struct model *model, const struct waits *waits)
 {
-    static const struct column columns[] = {{"call", "Call", COLUMN_REGION},
-                                            {"state", NULL, COLUMN_TEXT},
-                                            {NULL, "State", COLUMN_TEXT},
-                                            {"waits", "Waits", COLUMN_COUNT},
-                                            {"mean_s", "Mean of ranks", COLUMN_SECONDS}};
+    static const struct column columns[] = {
+        {"call", "Place", COLUMN_REGION}, {"routine", "Routine", COLUMN_TEXT},
+        {"state", NULL, COLUMN_TEXT},     {NULL, "State", COLUMN_TEXT},
+        {"waits", "Waits", COLUMN_COUNT}, {"mean_s", "Mean of ranks", COLUMN_SECONDS}};
     struct table *table = table_add(model, &(struct table){.key = "mpi_waits",
                                                            .title = "Waiting for other ranks",
                                                            .text_rows = 3,
@@ -66,6 +65,7 @@ static void add_wait_table(struct model *model, const struct waits *waits)
         const struct wait_site *site = item->data;
         table_add_row(model, table,
                       (union value[]){{.region = site->region},
+                                      {.text = site->region->name},
                                       {.text = states[site->state].key},
                                       {.text = states[site->state].name},
                                       {.count = site->count},
@@ -73,34 +73,38 @@ static void add_wait_table(struct model *model, const struct waits *waits)
     }
 }
 
-/* Inside a team, the other threads wait at a barrier, which other findings count. */
-static bool leaves_threads_idle(const struct path *path)
+static bool is_communication(const struct path *path)
 {
-    return !path->team && region_is_mpi(path->region) && !region_starts_mpi(path->region) &&
+    return region_is_mpi(path->region) && !region_starts_mpi(path->region) &&
            strcmp(path->region->name, "MPI_Finalize") != 0;
 }
 
-/* `path_s` is by path. No more can be hidden behind the work than there is work. */
-static void add_idle_threads(struct model *model, const double *path_s, const char *detail, const char *further_advice)
+/* `path_s` is by path, in one rank. No more can be hidden behind the work than there is work. */
+static void add_idle_threads(struct model *model, const struct standstill *standstills, const double *path_s,
+                             const char *detail, const char *further_advice)
 {
-    double threads = (double)model->thread_count / model->rank_count, all_s = 0;
-    double work_s = model->seconds[METRIC_COMPUTATION] / model->thread_count;
+    double work_s = model->seconds[METRIC_COMPUTATION] / model->thread_count, all_s = 0;
     g_autofree char *advice = g_strconcat("Overlap it with work: start it early with a non-blocking call, or make it "
                                           "from one thread of a parallel region while the others compute.",
                                           further_advice, NULL);
     for (uint32_t i = 0; i < model->path_count; i++) {
-        all_s += leaves_threads_idle(model->paths[i]) ? path_s[i] : 0;
+        all_s += is_communication(model->paths[i]) ? path_s[i] * standstills[i].idle_share : 0;
     }
-    double share = all_s > 0 && threads > 1 ? (1 - 1 / threads) * MIN(1, work_s * threads / (threads - 1) / all_s) : 0;
     for (uint32_t i = 0; i < model->region_count; i++) {
-        double idle_s = 0;
+        double idle_s = 0, gain_s = 0;
         for (const struct path *path = model->regions[i]->paths; path; path = path->next_of_region) {
-            idle_s += leaves_threads_idle(path) ? path_s[path->index] : 0;
+            if (is_communication(path) && standstills[path->index].idle_share > 0) {
+                idle_s += path_s[path->index];
+                gain_s += path_s[path->index] * standstills[path->index].idle_share;
+            }
         }
-        struct words evidence = say("For %s one thread of a rank's %.0f was in this call and the others were idle, %s.",
-                                    say_seconds(idle_s).text, threads, detail);
-        findings_add(model, &(struct finding){"mpi_idle", model->regions[i], idle_s * share, "Threads idle during MPI",
-                                              evidence.text, advice, true, false});
+        if (gain_s > 0) {
+            struct words evidence =
+                say("For %s one thread was in this call and the rank's other threads had nothing to do, %s.",
+                    say_seconds(idle_s).text, detail);
+            findings_add(model, &(struct finding){"mpi_idle", model->regions[i], gain_s * MIN(1, work_s / all_s),
+                                                  "Threads idle during MPI", evidence.text, advice, true, false});
+        }
     }
 }
 
@@ -109,19 +113,19 @@ static double own_time_s(const struct cell *cell)
     return cell ? MAX(0, (double)cell->self_s + cell->wait_s + cell->fork_s - cell->overhead_s) : 0;
 }
 
-static void explain_from_trace(struct model *model, struct waits *waits)
+static void explain_from_trace(struct model *model, const struct standstill *standstills, struct waits *waits)
 {
     g_autoptr(GList) causes = g_hash_table_get_keys(waits->causes);
     for (const GList *item = causes; item; item = item->next) {
         add_cause(model, item->data);
     }
     add_wait_table(model, waits);
-    double *rest_s = waits->path_wall_s;
+    double *rest_s = waits->path_s;
     for (uint32_t i = 0; i < model->path_count; i++) {
         const struct totals *totals = &model->paths[i]->totals;
-        rest_s[i] = MAX(0, (totals->self_s - totals->overhead_s) / model->rank_count - rest_s[i]);
+        rest_s[i] = MAX(0, (totals->self_s - totals->overhead_s - rest_s[i]) / model->rank_count);
     }
-    add_idle_threads(model, rest_s, "beyond any waiting for late ranks", "");
+    add_idle_threads(model, standstills, rest_s, "beyond any waiting for late ranks", "");
 }
 
 static double busy_s(const struct model *model, const struct rank *rank)
@@ -185,7 +189,7 @@ static void add_imbalance(struct model *model, const struct rank *busiest, doubl
     g_free(loads);
 }
 
-static void explain_from_profile(struct model *model)
+static void explain_from_profile(struct model *model, const struct standstill *standstills)
 {
     const struct rank *busiest = model->ranks;
     double mean_s = 0, least_mpi_s = 0;
@@ -196,12 +200,14 @@ static void explain_from_profile(struct model *model)
     if (findings_worth_showing(model, busy_s(model, busiest) - mean_s)) {
         add_imbalance(model, busiest, busy_s(model, busiest) - mean_s);
     }
-    double *path_s = g_new(double, model->path_count);
+    double *path_s = g_new0(double, model->path_count);
     for (uint32_t i = 0; i < model->path_count; i++) {
-        path_s[i] = own_time_s(path_cell(model->paths[i], busiest->first_thread));
-        least_mpi_s += leaves_threads_idle(model->paths[i]) ? path_s[i] : 0;
+        for (uint32_t thread = 0; thread < busiest->thread_count && is_communication(model->paths[i]); thread++) {
+            path_s[i] += own_time_s(path_cell(model->paths[i], busiest->first_thread + thread));
+        }
+        least_mpi_s += path_s[i] * standstills[i].wall_share;
     }
-    add_idle_threads(model, path_s, "even on the busiest rank",
+    add_idle_threads(model, standstills, path_s, "even on the busiest rank",
                      " With POMP_BACKEND=trace the report shows whether it waits for a late rank.");
     if (least_mpi_s > model->wall_s / 10) {
         model_note(model,
@@ -219,12 +225,14 @@ static void finish_losses(void *state, struct model *model)
     if (!model->has_mpi || !model->rank_count) {
         return;
     }
-    if (model->seconds[METRIC_MPI] > 0 && waits_find(&waits, model)) {
-        explain_from_trace(model, &waits);
+    struct standstill *standstills = standstills_of(model);
+    if (model->seconds[METRIC_MPI] > 0 && waits_find(&waits, model, standstills)) {
+        explain_from_trace(model, standstills, &waits);
         waits_clear(&waits);
     } else {
-        explain_from_profile(model);
+        explain_from_profile(model, standstills);
     }
+    g_free(standstills);
 }
 
 const struct analysis_module mpi_losses_module = {.order = 31, .finish = finish_losses};

@@ -110,8 +110,8 @@ static int by_time(const void *left, const void *right)
 
 static void add_calls(const struct traffic *traffic, struct model *model)
 {
-    static const struct column columns[] = {{"call", "Call", COLUMN_REGION},
-                                            {"routine", NULL, COLUMN_TEXT},
+    static const struct column columns[] = {{"call", "Place", COLUMN_REGION},
+                                            {"routine", "Routine", COLUMN_TEXT},
                                             {"calls", "Calls", COLUMN_COUNT},
                                             {"time_s", NULL, COLUMN_SECONDS},
                                             {"mean_s", "Mean of ranks", COLUMN_SECONDS},

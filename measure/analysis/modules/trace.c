@@ -22,7 +22,7 @@ struct region_trace {
     uint64_t visits;
     double sum_s;
     struct instance worst[WORST_OF_REGION]; /* longest first */
-    double path_s, average_s;               /* in the longest process, exclusive */
+    double path_s, average_s;               /* in the busiest process, exclusive */
 };
 
 struct state {
@@ -30,9 +30,9 @@ struct state {
     uint64_t first_start_ns, events, bytes;
     GArray *processes; /* the indices of those with a trace */
     uint32_t process_count;
-    /* Of the longest process. */
+    /* Of the process that was longest outside MPI. */
     GArray *pieces;
-    double wall_s, tick_s;
+    double wall_s, busy_s, tick_s;
     uint32_t process, rank;
 };
 
@@ -72,6 +72,15 @@ static void keep_instance(const struct state *state, struct region_trace *trace,
                                          length_s};
 }
 
+static double busy_s_of(const struct stored_process *stored)
+{
+    double busy_s = stored->wall_s;
+    for (const struct stored_node *node = stored->nodes; node < stored->nodes + stored->node_count; node++) {
+        busy_s -= node->kind == KIND_MPI && node->thread == 0 ? node->self_s : 0;
+    }
+    return busy_s;
+}
+
 static void keep_path(struct state *state, const struct loaded_process *process, struct critical_path *path)
 {
     const struct stored_process *stored = process->stored;
@@ -89,6 +98,7 @@ static void keep_path(struct state *state, const struct loaded_process *process,
         trace->average_s += stored->nodes[i].self_s / stored->thread_count;
     }
     state->wall_s = stored->wall_s;
+    state->busy_s = busy_s_of(stored);
     state->tick_s = stored->tick_s;
     state->process = process_being_read(state);
     state->rank = process->rank;
@@ -102,7 +112,7 @@ static void read_events(struct state *state, const struct loaded_process *proces
     for (uint32_t i = 0; i < stored->node_count; i++) {
         traces[i] = stored->nodes[i].primary == STORED_NONE ? trace_of(state, process->paths[i]->region) : NULL;
     }
-    struct critical_path *path = stored->wall_s > state->wall_s ? critical_path_new(stored) : NULL;
+    struct critical_path *path = busy_s_of(stored) > state->busy_s ? critical_path_new(stored) : NULL;
     struct progress progress = {.title = "Reading the trace"};
     for (const struct trace_event *event; (event = trace_reader_next(reader));) {
         if (path) {
@@ -182,7 +192,7 @@ static void add_path_table(const struct state *state, struct model *model)
                                             {"share", "Share", COLUMN_SHARE},
                                             {"above_average_s", "Above the threads' average", COLUMN_SECONDS}};
     g_autofree char *note = state->process_count > 1
-                                ? g_strdup_printf("The path is within the longest process, of rank %u.", state->rank)
+                                ? g_strdup_printf("The path is within the busiest process, of rank %u.", state->rank)
                                 : NULL;
     struct table *table = table_add(model, &(struct table){.key = "critical_path_regions",
                                                            .title = "Critical path",

@@ -29,6 +29,7 @@ struct contact {
 struct search {
     struct model *model;
     struct waits *waits;
+    const struct standstill *standstills;
     struct thread_past *threads;
     const struct region **places; /* by path */
     GHashTable *contacts;
@@ -154,12 +155,13 @@ static void count_wait(void *context, struct mpi_visit *visit)
     if (!wait->length_ns) {
         return;
     }
-    double wall_s = path_wall_s(search->model, visit->path, (double)wait->length_ns / 1e9);
+    double length_s = (double)wait->length_ns / 1e9;
+    double wall_s = length_s * search->standstills[visit->path->index].wall_share / search->model->rank_count;
     double passed_on_s = wall_s * (double)wait->passed_on_ns / (double)wait->length_ns;
     struct wait_site *site =
         key_table_get(search->waits->sites, (struct key){{visit->path->region->index, wait->state}}, sizeof *site);
     *site = (struct wait_site){site->key, visit->path->region, wait->state, site->count + 1, site->wall_s + wall_s};
-    search->waits->path_wall_s[visit->path->index] += wall_s;
+    search->waits->path_s[visit->path->index] += length_s;
     wait->cause->wall_s += wall_s - passed_on_s;
     if (wait->earlier_cause) {
         wait->earlier_cause->wall_s += passed_on_s;
@@ -193,7 +195,7 @@ static void note_leftovers(struct model *model, struct mpi_leftovers leftovers)
     }
 }
 
-bool waits_find(struct waits *waits, struct model *model)
+bool waits_find(struct waits *waits, struct model *model, const struct standstill *standstills)
 {
     struct trace_walk *walk = model->has_trace ? trace_walk_open(model, "Matching messages", NULL) : NULL;
     if (!walk) {
@@ -202,6 +204,7 @@ bool waits_find(struct waits *waits, struct model *model)
     *waits = (struct waits){key_table_new(g_free), key_table_new(g_free), g_new0(double, model->path_count)};
     struct search search = {model,
                             waits,
+                            standstills,
                             g_new0(struct thread_past, walk->thread_count),
                             g_new(const struct region *, model->path_count),
                             key_table_new(g_free),
@@ -229,5 +232,5 @@ void waits_clear(struct waits *waits)
 {
     g_hash_table_unref(waits->sites);
     g_hash_table_unref(waits->causes);
-    g_free(waits->path_wall_s);
+    g_free(waits->path_s);
 }

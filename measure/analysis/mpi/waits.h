@@ -5,6 +5,7 @@
 
 #include "measure/analysis/mpi/history.h"
 #include "measure/analysis/mpi/keys.h"
+#include "measure/analysis/mpi/standstill.h"
 
 enum wait_state {
     WAIT_LATE_SENDER,
@@ -37,11 +38,11 @@ struct wait_cause {
 
 struct waits {
     GHashTable *sites, *causes;
-    double *path_wall_s; /* by path */
+    double *path_s; /* by path, and summed over all threads */
 };
 
 /* Also adds the table "messages", and notes on what could not be matched. False when there is no trace. */
-bool waits_find(struct waits *waits, struct model *model);
+bool waits_find(struct waits *waits, struct model *model, const struct standstill *standstills);
 void waits_clear(struct waits *waits);
 
 #endif

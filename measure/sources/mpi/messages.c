@@ -17,9 +17,8 @@ static inline struct addressing addressing_of(const struct mpi_call *call, char 
     return communicator ? communicator->addressing : (struct addressing){0};
 }
 
-static inline void raise_send(const struct mpi_call *call, bool has_request)
+static inline void raise_send(const struct mpi_call *call, struct addressing addressing, bool has_request)
 {
-    struct addressing addressing = addressing_of(call, 'p');
     if (!addressing.members) {
         return;
     }
@@ -38,7 +37,7 @@ static inline void raise_send(const struct mpi_call *call, bool has_request)
 void act_send(struct mpi_call *call)
 {
     if (call_forward(call)) {
-        raise_send(call, call_has(call, 'q'));
+        raise_send(call, addressing_of(call, 'p'), call_has(call, 'q'));
     }
 }
 
@@ -101,8 +100,11 @@ void act_exchange(struct mpi_call *call)
     if (!forward_with_status(call, &spare)) {
         return;
     }
-    raise_send(call, false);
-    struct addressing addressing = addressing_of(call, 'P');
+    struct addressing addressing = addressing_of(call, 'p');
+    raise_send(call, addressing, false);
+    if (!addressing.members || call_int(call, 'P') == mpi.abi.no_process) {
+        addressing = addressing_of(call, 'P');
+    }
     if (call_has(call, 's')) {
         raise_status(call, POMP_TRANSFER_RECEIVE, addressing);
     } else if (addressing.members) {
