@@ -3,7 +3,7 @@
 Each unit is compiled with -O2 -g -fopenmp, by the compiler alone and through pomp-cc in turn, three times; the figure
 compares the least user plus system time of each. The units are a C file of 40 numerical kernels, each with one
 parallel loop; the same file with no directive; and a C++ file that uses the standard containers, with and without a
-parallel loop. A unit with nothing to instrument is the worst case, because it is preprocessed twice.
+parallel loop. The first is a worst case: the calls that are added to each construct must be compiled too.
 """
 import resource
 
@@ -74,7 +74,7 @@ def processor_time(work, command):
 
 def figures(work):
     for language, compiler, name, text in UNITS:
-        for kind, directive in ("instrumented", DIRECTIVE), ("nothing to instrument", ""):
+        for kind, directive in ("a parallel loop in each function", DIRECTIVE), ("no directive", ""):
             work.write(name, text.replace("DIRECTIVE", directive))
             command = [compiler, "-O2", "-g", "-fopenmp", "-c", name]
             rounds = [[processor_time(work, front + command) for front in ([], ["pomp-cc"])] for _ in range(ROUNDS)]
