@@ -119,7 +119,7 @@ def test_snapshots_are_experiments_and_none_is_overwritten(work, by_hand):
     assert visits(measure(work, by_hand, "snapshots")) == 9
     folder = work.folder / "run/snapshots"
     assert {path.name: visits(work.rows(path)) for path in folder.iterdir()} == {"warm": 2, "warm-2": 5, "_._up": 5}
-    assert "inner" in work.run("pomp", "diff", folder / "warm", folder / "warm-2", status=None).stdout
+    assert "inner" in work.run("pomp", "diff", "--all", folder / "warm", folder / "warm-2").stdout
 
 
 @BACKENDS
