@@ -107,8 +107,8 @@ INLINE bool begin_thin_quickly(POMP_handle_t handle)
 
 INLINE bool has_shortcut(bool tracing, enum pomp_kind kind, enum event_class event_class)
 {
-    bool does_nothing_costly =
-        event_class == CLASS_end || event_class == CLASS_task_create || event_class == CLASS_lock_release;
+    bool does_nothing_costly = event_class == CLASS_end || event_class == CLASS_task_create ||
+                               event_class == CLASS_lock_release || event_class == CLASS_transfer;
     return event_class == CLASS_point ? !tracing : may_be_thin(tracing, kind) && !does_nothing_costly;
 }
 

@@ -17,7 +17,7 @@
 INLINE bool may_be_thin(bool tracing, enum pomp_kind kind)
 {
     return !tracing && (kind_is_exclusive(kind) || kind == KIND_TASK || kind == KIND_TASKWAIT ||
-                        kind == KIND_TASKGROUP || kind == KIND_FUNCTION || kind == KIND_USER);
+                        kind == KIND_TASKGROUP || kind == KIND_FUNCTION || kind == KIND_USER || kind == KIND_MPI);
 }
 
 /* Whether it is work that some threads of a team do and others do not, or may be part of a combined construct. */

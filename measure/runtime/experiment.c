@@ -47,8 +47,7 @@ static bool inherit(uint64_t output_hash)
 
 static uint64_t new_run(void)
 {
-    uint64_t seed[] = {clock_nanoseconds(CLOCK_REALTIME), clock_ticks(), (uint64_t)getpid()};
-    return hash_bytes(seed, sizeof seed);
+    return hash_pair(hash_pair(clock_nanoseconds(CLOCK_REALTIME), clock_ticks()), (uint64_t)getpid());
 }
 
 static void name_folder(struct word output, const char *program)
@@ -130,11 +129,10 @@ static bool has_own_profile_from_before(uint64_t boot_ns)
 static void join_job(struct word output)
 {
     struct job_identity identity = job_identify(&job);
-    uint64_t seed[] = {identity.key, 0};
+    uint64_t attempt = 0;
     do {
-        run = hash_bytes(seed, sizeof seed);
+        run = hash_pair(identity.key, attempt++);
         name_folder(output, "mpi");
-        seed[1]++;
     } while (is_marked_before(identity.launcher_start_ns) || has_own_profile_from_before(identity.rank_start_ns));
 }
 

@@ -14,4 +14,10 @@ static inline uint64_t hash_bytes(const void *bytes, size_t length)
     return hash;
 }
 
+static inline uint64_t hash_pair(uint64_t first, uint64_t second)
+{
+    uint64_t hash = (first ^ first >> 29) * 0x9E3779B97F4A7C15U + second;
+    return (hash ^ hash >> 32) * 0xD6E8FEB86659FD93U;
+}
+
 #endif

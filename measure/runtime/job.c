@@ -116,8 +116,7 @@ static bool has_variable(int pid, const char *variable)
 
 static void mix(uint64_t *key, const char *text)
 {
-    uint64_t parts[] = {*key, text ? hash_bytes(text, strlen(text)) : 0};
-    *key = hash_bytes(parts, sizeof parts);
+    *key = hash_pair(*key, text ? hash_bytes(text, strlen(text)) : 0);
 }
 
 /* MPICH's launcher gives its ranks no name for the job, but all its proxies are told the same address. */

@@ -15,4 +15,31 @@ function(pomp_preload target)
   endif()
 endfunction()
 
+# What the linker sees of the interposer libpomp-NAME.so: see opari-lite/wrapper/interposers.h.
+function(pomp_stand_in name)
+  add_library(pomp-${name}-stand-in SHARED interposer/stand_in.c)
+  set_target_properties(pomp-${name}-stand-in PROPERTIES NO_SONAME ON)
+  target_link_options(pomp-${name}-stand-in PRIVATE LINKER:-soname,libpomp-${name}.so)
+  pomp_guest(pomp-${name}-stand-in)
+endfunction()
+
+# The archive for --wrap, of the STUBS and pomp_NAME_core. Its code is one member with only the GLOBALS as global names,
+# so that no other can clash with a program's.
+function(pomp_wrap_archive name)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "GLOBALS;STUBS")
+  add_library(pomp_${name}_linked OBJECT linked/symbols.c)
+  pomp_guest(pomp_${name}_linked)
+  set(objects $<TARGET_OBJECTS:pomp_${name}_core> $<TARGET_OBJECTS:pomp_${name}_linked>)
+  list(TRANSFORM given_GLOBALS PREPEND --keep-global-symbol=)
+  add_custom_command(
+    OUTPUT core.o
+    COMMAND ${CMAKE_LINKER} -r -o core.o ${objects} $<TARGET_FILE:pomp_sites> $<TARGET_FILE:pomp_support>
+    COMMAND ${CMAKE_OBJCOPY} ${given_GLOBALS} core.o
+    DEPENDS pomp_${name}_core pomp_${name}_linked pomp_sites pomp_support ${objects}
+    COMMAND_EXPAND_LISTS)
+  add_library(pomp-${name}-wrap STATIC ${given_STUBS} core.o)
+  pomp_guest(pomp-${name}-wrap)
+  install(TARGETS pomp-${name}-wrap ARCHIVE DESTINATION lib)
+endfunction()
+
 pomp_add_subdirectories()

@@ -21,12 +21,12 @@ def build(work, source, compiler):
         work.build(source, compiler=compiler, wrapper=wrapper, output=output)
 
 
-def costs(work, mpi):
-    build(work, PROGRAMS / "mpi_calls.c", mpi.cc)
+def costs(work, mpi, source, compiler):
+    build(work, PROGRAMS / source, compiler)
     plain, measured = (map(min, zip(*(map(float, launch(work, mpi, 1, program).stdout.split()) for _ in range(3))))
                        for program in ("./plain", "./measured"))
     for calls, before, after in zip(CALLS, plain, measured):
-        yield f"Added to each call of {calls}, {mpi.name}", after - before, "ns", "at most 40"
+        yield f"Added to each call of {calls}, {source}, {mpi.name}", after - before, "ns", "at most 40"
 
 
 def gains(work, mpi, source, compiler):
@@ -44,7 +44,8 @@ def gains(work, mpi, source, compiler):
 
 def figures(work):
     for mpi in MPIS.values():
-        yield from costs(work, mpi)
+        yield from costs(work, mpi, "mpi_calls.c", mpi.cc)
+        yield from costs(work, mpi, "mpi_calls.f90", mpi.fc)
     for mpi in MPIS.values():
         yield from gains(work, mpi, "hybrid.c", mpi.cc)
         yield from gains(work, mpi, "hybrid.f90", mpi.fc)

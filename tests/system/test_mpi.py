@@ -193,6 +193,27 @@ def test_mpi_in_a_library_that_is_loaded_later(work, mpi):
     assert totals(work.report())["MPI_Allreduce"] == (2, 0, 0, 8)
 
 
+def test_one_long_wait_among_many_short_calls(work):
+    require("mpicc.mpich")
+    work.write("main.c", """#include <mpi.h>
+        #include <unistd.h>
+        int main(int argc, char **argv) {
+            int rank;
+            MPI_Init(&argc, &argv);
+            MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+            for (int i = 0; i < 100000; i++) {
+                if (rank == 1 && i == 90000) { MPI_Barrier(MPI_COMM_WORLD); usleep(600000); }
+                if (rank == 0 && i == 90000) { MPI_Barrier(MPI_COMM_WORLD); }
+                MPI_Allreduce(MPI_IN_PLACE, &argc, 1, MPI_INT, MPI_MAX, i == 90000 ? MPI_COMM_WORLD : MPI_COMM_SELF);
+            }
+            return MPI_Finalize();
+        }""")
+    work.build("main.c", "-O0", compiler="mpicc.mpich")
+    launch(work, MPIS["mpich"], 2, "./program")
+    assert totals(work.report())["MPI_Allreduce"] == (200000, 0, 0, 800000)
+    assert float(select(work.rows(), name="MPI_Allreduce", rank=0)[0]["time_s"]) > 0.3
+
+
 def test_one_rank_without_a_launcher(work, mpi):
     work.write("small.c", SMALL)
     work.build("small.c", compiler=mpi.cc, wrapper=())

@@ -23,21 +23,5 @@ add_library(pomp_mpi_launchers OBJECT interposer/launchers.c)
 pomp_guest(pomp_mpi_launchers)
 pomp_preload(pomp_mpi_launchers)
 
-add_library(pomp-mpi-stand-in SHARED interposer/stand_in.c)
-set_target_properties(pomp-mpi-stand-in PROPERTIES NO_SONAME ON)
-target_link_options(pomp-mpi-stand-in PRIVATE LINKER:-soname,libpomp-mpi.so)
-pomp_guest(pomp-mpi-stand-in)
-
-# The archive for --wrap. Its code is one member with one global name, so that no other can clash with a program's.
-add_library(pomp_mpi_linked OBJECT linked/symbols.c)
-pomp_guest(pomp_mpi_linked)
-set(objects $<TARGET_OBJECTS:pomp_mpi_core> $<TARGET_OBJECTS:pomp_mpi_linked>)
-add_custom_command(
-  OUTPUT core.o
-  COMMAND ${CMAKE_LINKER} -r -o core.o ${objects} $<TARGET_FILE:pomp_sites> $<TARGET_FILE:pomp_support>
-  COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=pomp_mpi_entry core.o
-  DEPENDS pomp_mpi_core pomp_mpi_linked pomp_sites pomp_support ${objects}
-  COMMAND_EXPAND_LISTS)
-add_library(pomp-mpi-wrap STATIC linked/stubs.c core.o)
-pomp_guest(pomp-mpi-wrap)
-install(TARGETS pomp-mpi-wrap ARCHIVE DESTINATION lib)
+pomp_stand_in(mpi)
+pomp_wrap_archive(mpi GLOBALS pomp_mpi_entry STUBS linked/stubs.c)

@@ -50,7 +50,7 @@ static inline void raise_collective(const struct mpi_call *call, struct communic
         transfer.direction = POMP_TRANSFER_PARTIAL;
         transfer.tag += members->local_count;
     } else {
-        transfer.peer = call_has(call, 'r') ? world_rank(members, call_int(call, 'r')) : -1;
+        transfer.peer = call_has(call, 'r') ? world_rank(communicator->addressing, call_int(call, 'r')) : -1;
         transfer.bytes = own_bytes(call, members);
     }
     if (call_has(call, 'q')) {

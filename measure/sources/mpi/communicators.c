@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 struct records communicators;
+struct communicator world_communicator;
 static struct records memberships;
 
 static size_t size_of_members(int count)
@@ -72,11 +73,14 @@ struct communicator *communicator_describe(mpi_handle handle, mpi_handle model, 
     int saved_errno = errno;
     struct members *members = members_of(model);
     errno = saved_errno;
-    struct communicator *communicator = members ? records_get(&communicators, handle, sizeof *communicator) : NULL;
+    if (!members) {
+        return NULL;
+    }
+    struct communicator *communicator =
+        handle == mpi.world ? &world_communicator : records_get(&communicators, handle, sizeof *communicator);
     if (communicator) {
-        uint64_t identity[] = {members->keyed.key,
-                               is_new ? __atomic_add_fetch(&members->creations, 1, __ATOMIC_RELAXED) : 0};
-        uint32_t number = handle == mpi.world ? 0 : (uint32_t)(hash_bytes(identity, sizeof identity) >> 32) | 1;
+        uint32_t serial = is_new ? __atomic_add_fetch(&members->creations, 1, __ATOMIC_RELAXED) : 0;
+        uint32_t number = handle == mpi.world ? 0 : ((uint32_t)(members->keyed.key >> 32) + 2 * serial) | 1;
         __atomic_store_n(&communicator->addressing.number, number, __ATOMIC_RELAXED);
         __atomic_store_n(&communicator->addressing.members, members, __ATOMIC_RELEASE);
     }

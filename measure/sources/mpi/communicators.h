@@ -28,13 +28,14 @@ struct communicator {
 };
 
 extern __attribute__((visibility("hidden"))) struct records communicators;
+extern __attribute__((visibility("hidden"))) struct communicator world_communicator;
 
 /* NULL when out of memory. `model` is a communicator with the same members, or the handle itself. */
 struct communicator *communicator_describe(mpi_handle handle, mpi_handle model, bool is_new);
 
 static inline struct communicator *communicator_of(mpi_handle handle)
 {
-    struct communicator *known = records_find(&communicators, handle);
+    struct communicator *known = handle == mpi.world ? &world_communicator : records_find(&communicators, handle);
     return __builtin_expect(known && __atomic_load_n(&known->addressing.members, __ATOMIC_ACQUIRE), 1)
                ? known
                : communicator_describe(handle, handle, false);
@@ -43,9 +44,12 @@ static inline struct communicator *communicator_of(mpi_handle handle)
 void communicator_forget(mpi_handle handle);
 
 /* -1 for a process of another job, and for what is no rank. */
-static inline int world_rank(const struct members *members, int rank)
+static inline int world_rank(struct addressing addressing, int rank)
 {
-    return (unsigned)rank < (unsigned)members->peer_count ? members->peers[rank] : -1;
+    if (!addressing.number) {
+        return rank < 0 ? -1 : rank;
+    }
+    return (unsigned)rank < (unsigned)addressing.members->peer_count ? addressing.members->peers[rank] : -1;
 }
 
 #endif

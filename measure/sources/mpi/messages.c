@@ -23,7 +23,7 @@ static inline void raise_send(const struct mpi_call *call, struct addressing add
         return;
     }
     POMP_Transfer send = {.direction = POMP_TRANSFER_SEND,
-                          .peer = world_rank(addressing.members, call_int(call, 'p')),
+                          .peer = world_rank(addressing, call_int(call, 'p')),
                           .tag = call_int(call, 'g'),
                           .communicator = addressing.number,
                           .bytes = call_bytes(call, 'n', 't')};
@@ -87,7 +87,7 @@ static void post_exchange(const struct mpi_call *call, struct addressing address
     request_begin(
         call,
         &(POMP_Transfer){.direction = POMP_TRANSFER_POST,
-                         .peer = world_rank(addressing.members, call_int(call, 'P')),
+                         .peer = world_rank(addressing, call_int(call, 'P')),
                          .tag = call_int(call, 'G'),
                          .communicator = addressing.number,
                          .bytes = call_has(call, 'N') ? call_bytes(call, 'N', 'T') : call_bytes(call, 'n', 't')},

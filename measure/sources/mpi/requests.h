@@ -18,7 +18,7 @@ static inline void raise_arrival(const struct mpi_call *call, int direction, str
                                  struct arrival arrival, uint32_t request)
 {
     call_raise(call, &(POMP_Transfer){.direction = direction,
-                                      .peer = world_rank(addressing.members, arrival.source),
+                                      .peer = world_rank(addressing, arrival.source),
                                       .tag = arrival.tag,
                                       .communicator = addressing.number,
                                       .request = request,
