@@ -152,6 +152,17 @@ if MKL:
         assert shapes(work.report()) == CALLS
 
 
+@pytest.mark.parametrize("wrapper, launcher", [(("pomp-cc",), ()), ((), ("dpomp",))])
+def test_a_library_opened_later_keeps_its_weak_names_and_variables(work, wrapper, launcher):
+    work.write("late.c", """#include <stdio.h>
+        __attribute__((weak)) void dgemm_(void);
+        int sgemm_ = 7;
+        __attribute__((constructor)) static void start(void) { printf("%d %d\\n", dgemm_ != 0, ++sgemm_); }\n""")
+    work.write("host.c", '#include <dlfcn.h>\nint main(void) { return !dlopen("./late.so", RTLD_LAZY); }\n')
+    work.build("late.c", "-shared", "-fPIC", wrapper=(), output="late.so")
+    assert work.run(*launcher, work.build("host.c", wrapper=wrapper)).stdout == "0 8\n"
+
+
 def test_fortran(work):
     require("gfortran")
     program = work.build("blas/solve.f90", *linking(*REFERENCE), compiler="gfortran", wrapper=("pomp-fc",))

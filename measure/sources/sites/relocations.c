@@ -70,6 +70,16 @@ static void visit_list(const struct loaded_object *object, int64_t start, int64_
     }
 }
 
+void bindings_visit_object(const struct loaded_object *object, void (*visit)(const struct binding *binding))
+{
+    int saved_errno = errno;
+    if (!(dynamic_value(object, DT_FLAGS) & DF_TEXTREL)) {
+        visit_list(object, DT_RELA, DT_RELASZ, dynamic_value(object, DT_RELACOUNT), visit);
+        visit_list(object, DT_JMPREL, DT_PLTRELSZ, 0, visit);
+    }
+    errno = saved_errno;
+}
+
 struct nth_object {
     size_t left;
     struct loaded_object object;
@@ -86,13 +96,8 @@ static int stop_at_nth(struct dl_phdr_info *info, size_t size, void *context)
 /* One object at a time, because the loader may not be asked for symbols from inside its own iteration. */
 void bindings_visit(void (*visit)(const struct binding *binding))
 {
-    int saved_errno = errno;
     struct nth_object nth = {0};
     for (size_t done = 0; dl_iterate_phdr(stop_at_nth, &nth); nth.left = ++done) {
-        if (!(dynamic_value(&nth.object, DT_FLAGS) & DF_TEXTREL)) {
-            visit_list(&nth.object, DT_RELA, DT_RELASZ, dynamic_value(&nth.object, DT_RELACOUNT), visit);
-            visit_list(&nth.object, DT_JMPREL, DT_PLTRELSZ, 0, visit);
-        }
+        bindings_visit_object(&nth.object, visit);
     }
-    errno = saved_errno;
 }

@@ -1,4 +1,4 @@
-/* The places where the loader has put the address of a symbol. For a constructor, while there is one thread. */
+/* The places where the loader has put the address of a symbol. For objects that no other thread uses yet. */
 #ifndef MEASURE_SOURCES_SITES_RELOCATIONS_H
 #define MEASURE_SOURCES_SITES_RELOCATIONS_H
 
@@ -11,8 +11,9 @@ struct binding {
     bool is_variable, is_weak;
 };
 
-/* Visits the imports and variables of all loaded objects. Keeps errno. */
+/* Visits the imports and variables of all loaded objects, or of one. Keeps errno. */
 void bindings_visit(void (*visit)(const struct binding *binding));
+void bindings_visit_object(const struct loaded_object *object, void (*visit)(const struct binding *binding));
 
 void binding_set(const struct binding *binding, void *value);
 
