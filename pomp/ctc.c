@@ -12,11 +12,11 @@ struct output {
 
 static void put(struct output *out, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length; i++, out->length++) {
-        if (out->length + 1 < out->size) {
-            out->buffer[out->length] = text[i];
-        }
+    if (out->length + 1 < out->size) {
+        size_t room = out->size - out->length - 1;
+        memcpy(out->buffer + out->length, text, length < room ? length : room);
     }
+    out->length += length;
 }
 
 static void terminate(struct output *out)
@@ -35,9 +35,10 @@ static void put_fields(struct output *out, const struct ctc_field *fields, size_
         }
         put(out, field->key, strlen(field->key));
         put(out, "=", 1);
-        for (const char *c = field->value; *c; c++) {
-            const char *escape = *c == '*' ? "%2A" : *c == '%' ? "%25" : NULL;
-            put(out, escape ? escape : c, escape ? 3 : 1);
+        for (const char *c = field->value; *c;) {
+            size_t plain = strcspn(c, "*%");
+            put(out, plain ? c : *c == '*' ? "%2A" : "%25", plain ? plain : 3);
+            c += plain ? plain : 1;
         }
         put(out, "*", 1);
     }
