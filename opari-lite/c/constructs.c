@@ -78,6 +78,7 @@ static void decide(struct rewriting *rewriting)
     g_snprintf(rewriting->chunk, sizeof rewriting->chunk, "pomp_chunk_%d", writer->regions);
     rewriting->loop = loop_read(unit, site);
     bool scans = is_scan_of_team(unit, site);
+    g_autofree char *counters = split_needs_counters(site->directive) ? loop_outer_counters(unit, site) : NULL;
     struct construct_facts facts = {
         .extent = site_extent(unit, site),
         .cancelled = site->cancelled || is_deep_in_cancelled_team(site),
@@ -86,7 +87,7 @@ static void decide(struct rewriting *rewriting)
         .ends_team = ends_team(site),
         .keep_whole = scans && (!site->scan || directive_has_trait(site->directive, TRAIT_SEALED)),
         .long_iterations = site->long_iterations,
-        .variables = {rewriting->condition, rewriting->chunk},
+        .variables = {rewriting->condition, rewriting->chunk, counters},
     };
     loop_describe_counter(unit, site, &facts);
     struct plan *plan = &rewriting->plan;
@@ -170,7 +171,8 @@ static void open_part(const struct rewriting *rewriting, int index)
     int region = rewriting->regions[index];
     g_autofree char *first = part->construct == CONSTRUCT_TASK ? g_strdup_printf("pomp_token_%d", region)
                                                                : g_strdup_printf("%d", rewriting->plan.num_threads);
-    struct call call = {.region = region, .ctc = part->ctc, .first = first};
+    struct call call = {
+        .region = region, .ctc = part->ctc, .first = first, .second = rewriting->plan.never_forks ? "0" : "1"};
     if (has_outer_block(rewriting, index)) {
         write_code(writer, "{ ");
         write_variables(rewriting, index);
@@ -270,7 +272,8 @@ static void keep(struct rewriting *rewriting)
     rewriting->plan.part_count = 1;
     rewriting->plan.parts[0] =
         (struct part){.directive = g_strdup(site->directive->text),
-                      .lists_sharing = site->uses_handles && directive_clause(site->directive, "default")};
+                      .lists_sharing = site->uses_handles && directive_clause(site->directive, "default") &&
+                                       !site_is(site, CONSTRUCT_METADIRECTIVE)};
 }
 
 void emit_construct(struct writer *writer, struct site *site)

@@ -92,6 +92,40 @@ void loop_describe_counter(struct unit *unit, const struct site *site, struct co
     facts->declares_counter = known && header.type.kind != TOKEN_END && header.type.kind != TOKEN_SCOPE;
 }
 
+/* Moves the site's head to the next loop of a nest, over what may stand between the two. */
+static void enter_loop(struct unit *unit, struct site *nest, size_t body)
+{
+    struct lexer lexer = {unit, body, true};
+    struct token token;
+    do {
+        token = lexer_next(&lexer);
+    } while (token.start < nest->end && !token_is(unit, token, "for"));
+    nest->head_end = token.start;
+}
+
+char *loop_outer_counters(struct unit *unit, const struct site *site)
+{
+    /* Clang lets the `default` clause apply to the counters too. */
+    if (unit->options->compiler == COMPILER_CLANG) {
+        return g_strdup("");
+    }
+    int count = directive_collapsed_loops(site->directive);
+    g_autoptr(GString) names = g_string_new(NULL);
+    struct site nest = *site;
+    for (int i = 0; i < count; i++) {
+        struct header header = {0};
+        if (!read_header(unit, &nest, &header) || header.type.kind == TOKEN_SCOPE) {
+            return NULL;
+        }
+        if (header.type.kind == TOKEN_END && header.counter.kind == TOKEN_WORD) {
+            g_autofree char *name = token_text(unit, header.counter);
+            g_string_append_printf(names, "%s%s", names->len ? "," : "", name);
+        }
+        enter_loop(unit, &nest, header.end);
+    }
+    return count ? g_strdup(names->str) : NULL;
+}
+
 void loop_clear(struct loop *loop)
 {
     g_free(loop->counter);
@@ -145,12 +179,16 @@ void emit_iterations(struct writer *writer, const struct site *site, const struc
     g_autofree char *next = g_strdup_printf("pomp_next_%d", region);
     g_autofree char *size = g_strdup_printf("pomp_size_%d", region);
     g_autofree char *last = g_strdup_printf("%s ? %s + %s - 1 : -1", size, index, size);
+    /* g++ lets a `void *` count, but does not subtract one from another. */
+    writer->needs_position = writer->unit->options->language == LANGUAGE_CXX;
+    g_autofree char *counter =
+        g_strdup_printf("%s(%s)", writer->needs_position ? "::pomp_position" : "", loop->counter);
     /* In single parentheses, C++ would read `T()` as the type of another cast. */
-    g_autofree char *first = g_strdup_printf("(__typeof__(%s))((%s))", loop->counter, loop->first);
+    g_autofree char *first = g_strdup_printf("(__typeof__(%s))((%s))", counter, loop->first);
     struct call call = {.region = region, .first = index, .second = last};
     writer_begin(writer, loop->body);
     write_code(writer, "{ long %s = (long)(%s < %s ? %s - %s : %s - %s) / __builtin_labs((long)((%s))); ", index,
-               loop->counter, first, first, loop->counter, loop->counter, first, loop->step);
+               counter, first, first, counter, counter, first, loop->step);
     write_code(writer, "if (%s != %s || (%s && %s %% %s == 0)) { ", index, next, size, index, size);
     write_last_chunk_end(writer, region);
     write_event(writer, POMP_EVENT_Loop_chunk_begin, call);

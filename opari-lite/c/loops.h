@@ -17,6 +17,9 @@ void loop_clear(struct loop *loop);
 /* Sets `has_iterators` and `declares_counter`. */
 void loop_describe_counter(struct unit *unit, const struct site *site, struct construct_facts *facts);
 
+/* For `counters` in struct split_variables. The caller frees it. */
+char *loop_outer_counters(struct unit *unit, const struct site *site);
+
 /* Whether the levels ask for chunk events, and this loop can have them. Warns if it cannot. */
 bool loop_has_chunks(struct unit *unit, const struct site *site, const struct loop *loop);
 

@@ -1,7 +1,40 @@
 #include "opari-lite/c/emitters.h"
 
-/* The routine is still called from the user's line. Its argument is evaluated once and converted as before, and all
- * is one expression, so that temporaries in the argument live through the call. */
+/* C++ has calls where no statement expression may stand: in initialisers, default arguments, folds and requirements.
+ * So the routine is put into a function object, which takes the user's arguments as they are written. */
+static void write_as_object(struct writer *writer, const struct site *site, struct call call)
+{
+    const struct routine *routine = site->routine;
+    const char *inlined = "__inline__ __attribute__((__always_inline__, __nothrow__, __no_instrument_function__))";
+    bool has_result = strcmp(routine->result_type, "void") != 0;
+    int region = call.region;
+    call.first = "pomp_argument";
+    call.second = "pomp_result";
+    write_code(writer,
+               "extern \"C++\" { namespace { template <class pomp_R, class pomp_A> struct pomp_call_%d { "
+               "pomp_R (*pomp_f)(pomp_A); %s pomp_R operator()(pomp_A pomp_argument) const { ",
+               region, inlined);
+    if (routine->before) {
+        write_event(writer, routine->before, call);
+    }
+    write_code(writer, "%spomp_f(pomp_argument); ", has_result ? "pomp_R pomp_result = " : "");
+    if (routine->after) {
+        write_event(writer, routine->after, call);
+    }
+    write_code(writer,
+               "%s} }; template <class pomp_R, class pomp_A> %s pomp_call_%d<pomp_R, pomp_A> "
+               "pomp_measured_%d(pomp_R (*pomp_f)(pomp_A)) { pomp_call_%d<pomp_R, pomp_A> pomp_c = {pomp_f}; "
+               "return pomp_c; } } }\n",
+               has_result ? "return pomp_result; " : "", inlined, region, region, region);
+    g_string_append(writer->declarations, writer->text->str);
+
+    writer_begin(writer, site->start);
+    write_code(writer, "::pomp_measured_%d(%s%s)(", region, writer->unit->text[site->start] == ':' ? "::" : "",
+               routine->name);
+    writer_replace(writer, site->start, site->head_end);
+}
+
+/* The routine is still called from the user's line. Its argument is evaluated once and converted as before. */
 static void write_with_argument(struct writer *writer, const struct site *site, struct call call)
 {
     const struct routine *routine = site->routine;
@@ -26,8 +59,7 @@ static void write_with_argument(struct writer *writer, const struct site *site, 
         write_call(writer, routine->before, call);
         write_code(writer, ", ");
     }
-    write_code(writer, "%s%s%s%s(%s)", has_result ? result : "", has_result ? " = " : "",
-               writer->unit->text[site->start] == ':' ? "::" : "", routine->name, argument);
+    write_code(writer, "%s%s%s(%s)", has_result ? result : "", has_result ? " = " : "", routine->name, argument);
     if (routine->after) {
         write_code(writer, ", ");
         write_call(writer, routine->after, call);
@@ -43,6 +75,10 @@ void emit_routine_call(struct writer *writer, const struct site *site)
     g_autofree char *ctc = context_string(writer->unit, &context);
     struct call call = {.region = writer->regions++, .ctc = ctc};
     writer_begin(writer, site->start);
+    if (routine->argument_type && writer->unit->options->language == LANGUAGE_CXX) {
+        write_as_object(writer, site, call);
+        return;
+    }
     if (routine->argument_type) {
         write_with_argument(writer, site, call);
     } else {

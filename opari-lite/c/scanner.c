@@ -254,7 +254,7 @@ static void scan_directive(struct scanner *scanner)
     struct site *site = take_directive(scanner);
     enum association association = directive_association(site->directive);
     bool is_meta = site_is(site, CONSTRUCT_METADIRECTIVE);
-    if (directive_has_trait(site->directive, TRAIT_CANCELS) || (is_meta && strstr(site->directive->text, "cancel"))) {
+    if (directive_has_trait(site->directive, TRAIT_CANCELS)) {
         mark_cancelled(site->parent);
     }
     if (site_is(site, CONSTRUCT_SECTION)) {

@@ -1,5 +1,7 @@
 #include "opari-lite/c/writer.h"
 
+#include "opari-lite/c/lexer.h"
+
 #include <string.h>
 
 enum { MOST_ARGUMENTS = 7, WIDEST_INDENT = 200, SHORT_LINE = 48, HANDLES_PER_CACHE_LINE = 8 };
@@ -18,7 +20,7 @@ struct argument {
 static const struct argument signatures[][MOST_ARGUMENTS + 1] = {
     [SIGNATURE_OPEN]       = {OPEN, CTC},
     [SIGNATURE_LATER]      = {LATER},
-    [SIGNATURE_PARALLEL]   = {OPEN, {"int", "$1"}, {"int", "1"}, CTC},
+    [SIGNATURE_PARALLEL]   = {OPEN, {"int", "$1"}, {"int", "$2"}, CTC},
     [SIGNATURE_TEAM]       = {LATER, {"unsigned long *", "&pomp_token_$r"}},
     [SIGNATURE_MEMBER]     = {LATER, {"unsigned long", "pomp_token_$r"}, {"int", "pomp_team_size()"}},
     [SIGNATURE_LOOP]       = {OPEN, ZERO, ZERO, ZERO, ZERO, CTC},
@@ -67,6 +69,12 @@ void writer_begin(struct writer *writer, size_t offset)
     writer->indent = (int)MIN(strspn(line ? line + 1 : text + start, " \t"), WIDEST_INDENT);
 }
 
+static void append_blanks(GString *text, size_t count)
+{
+    g_string_set_size(text, text->len + count);
+    memset(text->str + text->len - count, ' ', count);
+}
+
 static void start_line(struct writer *writer, struct location location)
 {
     GString *text = writer->text;
@@ -87,7 +95,7 @@ static void start_line(struct writer *writer, struct location location)
 static void start_code_line(struct writer *writer)
 {
     start_line(writer, (struct location){writer->place.file, writer->place.line, true});
-    g_string_append_printf(writer->text, "%*s", writer->indent, "");
+    append_blanks(writer->text, (size_t)writer->indent);
     writer->in_code = true;
 }
 
@@ -105,7 +113,7 @@ static void resume(struct writer *writer, size_t offset)
         g_string_truncate(writer->text, writer->text->len - 1);
     } else {
         start_line(writer, location);
-        g_string_append_printf(writer->text, "%*s", (int)(offset - line_start(writer->unit, offset)), "");
+        append_blanks(writer->text, offset - line_start(writer->unit, offset));
     }
 }
 
@@ -132,6 +140,10 @@ void write_code(struct writer *writer, const char *format, ...)
     if (!writer->in_code) {
         start_code_line(writer);
     }
+    if (!strchr(format, '%')) {
+        g_string_append(writer->text, format);
+        return;
+    }
     va_list arguments;
     va_start(arguments, format);
     g_string_append_vprintf(writer->text, format, arguments);
@@ -141,7 +153,7 @@ void write_code(struct writer *writer, const char *format, ...)
 void write_pragma(struct writer *writer, const char *directive)
 {
     start_line(writer, writer->place);
-    g_string_append_printf(writer->text, "#pragma omp %s", directive);
+    g_string_append(g_string_append(writer->text, "#pragma omp "), directive);
 }
 
 static const char *thread_number(const struct writer *writer)
@@ -159,7 +171,7 @@ static void append_value(struct writer *writer, const char *value, struct call c
         if (*value != '$') {
             g_string_append_c(text, *value);
         } else if (*++value == 'r') {
-            g_string_append_printf(text, "%d", call.region);
+            append_number(text, (unsigned long)call.region);
         } else if (*value == 'c') {
             append_c_string(text, call.ctc);
         } else {
@@ -171,7 +183,9 @@ static void append_value(struct writer *writer, const char *value, struct call c
 void write_call(struct writer *writer, enum pomp_event event, struct call call)
 {
     writer->used[event] = true;
-    write_code(writer, "pomp_%s(", event_table[event].name);
+    write_code(writer, "pomp_");
+    g_string_append(writer->text, event_table[event].name);
+    g_string_append_c(writer->text, '(');
     for (const struct argument *argument = signatures[event_table[event].signature]; argument->type; argument++) {
         append_value(writer, argument->value, call);
         g_string_append(writer->text, argument[1].type ? ", " : "");
@@ -279,6 +293,24 @@ static size_t head_offset(const struct unit *unit)
     return (size_t)(text - unit->text);
 }
 
+/* In a C++ module unit, nothing may precede `module;`, or else the module's declaration and its imports. */
+static size_t after_module_preamble(struct unit *unit, size_t offset)
+{
+    struct lexer lexer = {unit, offset, true};
+    for (const char *keyword = "module"; unit->options->language == LANGUAGE_CXX; keyword = "import") {
+        struct token token = lexer_next(&lexer);
+        token = token_is(unit, token, "export") ? lexer_next(&lexer) : token;
+        if (!token_is(unit, token, keyword)) {
+            break;
+        }
+        do {
+            token = lexer_next(&lexer);
+        } while (token.kind != ';' && token.kind != TOKEN_END);
+        offset = token.end;
+    }
+    return offset;
+}
+
 static void declare_support(const struct writer *writer)
 {
     GString *text = writer->text;
@@ -300,14 +332,26 @@ static void declare_support(const struct writer *writer)
     if (writer->needs_taskwait) {
         g_string_append_printf(text, "%s pomp_taskwait(void) {\n#pragma omp taskwait\n}\n", helper_head(writer));
     }
-    g_string_append(text, writer->declarations->str);
+    if (writer->needs_position) {
+        g_string_append(text,
+                        "extern \"C++\" { template <class pomp_T> inline pomp_T &pomp_position(pomp_T &pomp_c) "
+                        "{ return pomp_c; }\n"
+                        "inline const char *pomp_position(void *&pomp_c) { return (const char *)pomp_c; }\n"
+                        "inline const char *pomp_position(const void *&pomp_c) { return (const char *)pomp_c; } }\n");
+    }
 }
 
 void writer_declare(struct writer *writer)
 {
-    size_t offset = head_offset(writer->unit);
+    size_t offset = after_module_preamble(writer->unit, head_offset(writer->unit));
     writer_begin(writer, offset);
-    if (writer->unit->options->preprocessed) {
+    /* GCC takes only what was included as the global fragment of a module. */
+    bool in_module = offset != head_offset(writer->unit);
+    bool as_included = in_module && writer->unit->options->preprocessed;
+    g_string_append(writer->text, in_module ? "\n" : "");
+    if (as_included) {
+        g_string_append(writer->text, "# 1 \"<pomp>\" 1 3\n");
+    } else if (writer->unit->options->preprocessed) {
         location_append_marker(writer->text, (struct location){"<pomp>", 1, true}, true);
     } else {
         g_string_append(writer->text, "#ifndef _POMP\n#define _POMP 200110\n#endif\n");
@@ -318,6 +362,10 @@ void writer_declare(struct writer *writer)
             declare_event(writer, event);
         }
     }
+    g_string_append(writer->text, writer->declarations->str);
     location_append_marker(writer->text, writer->place, writer->unit->options->preprocessed);
+    if (as_included && !writer->place.system_header) {
+        g_string_insert(writer->text, (gssize)writer->text->len - 1, " 2");
+    }
     edits_close(writer->unit->edits, offset, writer->text->str);
 }

@@ -13,9 +13,9 @@ struct writer {
     bool at_line_start;    /* of the unit's text, where the edit begins */
     int indent;
     size_t last_marker;    /* in `text` */
-    GString *declarations; /* beyond those of the events */
+    GString *declarations; /* after those of the events */
     bool used[EVENT_NUMBERS], used_in_cleanup[EVENT_NUMBERS];
-    bool needs_taskwait;
+    bool needs_taskwait, needs_position;
     bool may_lack_runtime; /* the plain unit links without an OpenMP runtime */
     int regions;
 };

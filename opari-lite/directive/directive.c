@@ -105,12 +105,13 @@ static const char *match_leaf(struct directive *directive, const char *text)
 {
     const char *longest = NULL;
     int count = directive->leaf_count;
+    char initial = g_ascii_tolower(*skip_spaces(text));
     for (enum construct construct = 0; construct < CONSTRUCT_COUNT && count < MOST_LEAVES; construct++) {
         if (count && (construct >= 64 || !(construct_table[directive->leaves[count - 1]].followers >> construct & 1))) {
             continue;
         }
         const char *spelling = construct_spelling(construct, directive->language);
-        const char *end = *spelling ? match_words(text, spelling, directive->language) : NULL;
+        const char *end = *spelling == initial && initial ? match_words(text, spelling, directive->language) : NULL;
         if (end && (!longest || end > longest)) {
             longest = end;
             directive->leaves[count] = construct;
@@ -193,6 +194,36 @@ static bool read_directive(struct directive *directive)
     return text && read_clauses(directive, text);
 }
 
+/* Events may stand under a variant that needs no clause for them, and keeps its statement on one thread at a time. */
+static void add_variant(struct directive *meta, const char *text)
+{
+    if (!*skip_spaces(text)) {
+        return;
+    }
+    struct directive *variant = strcasestr(text, "metadirective") ? NULL : directive_parse(text, meta->language);
+    enum association association = variant ? directive_association(variant) : ASSOCIATION_BLOCK;
+    if (association == ASSOCIATION_BLOCK || association == ASSOCIATION_LOOP) {
+        meta->variant_association = MAX(meta->variant_association, association);
+    }
+    if (!variant || directive_has_trait(variant, TRAIT_SEALED) || directive_clause(variant, "default") ||
+        directive_clause(variant, "untied") || meta->language == LANGUAGE_FORTRAN) {
+        meta->variant_traits |= TRAIT_SEALED;
+    }
+    meta->variant_traits |= variant && directive_has_trait(variant, TRAIT_CANCELS) ? TRAIT_CANCELS : 0;
+    directive_free(variant);
+}
+
+static void read_variants(struct directive *meta)
+{
+    meta->variant_association = meta->is_end ? ASSOCIATION_BLOCK : ASSOCIATION_NONE;
+    for (size_t i = 0; i < meta->clause_count; i++) {
+        const struct clause *clause = &meta->clauses[i];
+        const char *text = clause->arguments ? clause->arguments : "";
+        const char *colon = strcmp(clause->name, "when") == 0 ? find_unnested(text, ':', meta->language) : NULL;
+        add_variant(meta, colon ? colon + 1 : text);
+    }
+}
+
 struct directive *directive_parse(const char *text, enum source_language language)
 {
     struct directive *directive = g_new0(struct directive, 1);
@@ -201,6 +232,9 @@ struct directive *directive_parse(const char *text, enum source_language languag
     if (!read_directive(directive)) {
         directive_free(directive);
         return NULL;
+    }
+    if (directive->leaves[0] == CONSTRUCT_METADIRECTIVE) {
+        read_variants(directive);
     }
     return directive;
 }
@@ -258,7 +292,8 @@ enum association directive_association(const struct directive *directive)
         (directive_clause(directive, "depend") || directive_clause(directive, "doacross"))) {
         return ASSOCIATION_NONE;
     }
-    return construct_table[innermost].association;
+    return innermost == CONSTRUCT_METADIRECTIVE ? directive->variant_association
+                                                : construct_table[innermost].association;
 }
 
 bool directive_has_leaf(const struct directive *directive, enum construct construct)
@@ -273,7 +308,7 @@ bool directive_has_leaf(const struct directive *directive, enum construct constr
 
 bool directive_has_trait(const struct directive *directive, unsigned trait)
 {
-    unsigned traits = 0;
+    unsigned traits = directive->variant_traits;
     for (int i = 0; i < directive->leaf_count; i++) {
         traits |= construct_table[directive->leaves[i]].traits;
     }
@@ -281,6 +316,15 @@ bool directive_has_trait(const struct directive *directive, unsigned trait)
         traits |= TRAIT_SEALED;
     }
     return traits & trait;
+}
+
+int directive_collapsed_loops(const struct directive *directive)
+{
+    const struct clause *clause = directive_clause(directive, "collapse");
+    guint64 count = 1;
+    bool known =
+        !clause || !clause->arguments || g_ascii_string_to_unsigned(clause->arguments, 10, 1, G_MAXINT16, &count, NULL);
+    return known ? (int)count : 0;
 }
 
 const struct clause *directive_clause(const struct directive *directive, const char *name)

@@ -60,6 +60,8 @@ struct directive {
     char *argument;                     /* in parentheses directly after the name, as for `critical`; or NULL */
     struct clause *clauses;
     size_t clause_count;
+    enum association variant_association; /* of a metadirective: the widest among its variants */
+    unsigned variant_traits;              /* likewise, those of any */
 };
 
 /* Parses one line that starts after the sentinel and holds no comments or continuations; of fixed-form Fortran, with
@@ -79,6 +81,9 @@ void directive_respell(struct directive *directive, const char *omitted);
 enum association directive_association(const struct directive *directive);
 bool directive_has_leaf(const struct directive *directive, enum construct construct);
 bool directive_has_trait(const struct directive *directive, unsigned trait);
+
+/* The number in the `collapse` clause: 1 without the clause, and 0 if it is no literal. */
+int directive_collapsed_loops(const struct directive *directive);
 
 /* The first clause of this name, or NULL; `directive` may be NULL. */
 const struct clause *directive_clause(const struct directive *directive, const char *name);

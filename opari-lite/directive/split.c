@@ -12,6 +12,7 @@ enum place {
     PLACE_EVERY_SCOPE,  /* `parallel` and `taskloop` */
     PLACE_FIRSTPRIVATE, /* `parallel` where that means the same, since values are then passed and not addresses */
     PLACE_WRITTEN_BACK, /* innermost, and its variables are shared in the team */
+    PLACE_LINEAR,       /* innermost, and its variables are shared in a team that would make them private */
     PLACE_PRIVATE,      /* innermost; Fortran's copies look at the original, which is therefore shared */
 };
 
@@ -41,7 +42,8 @@ static enum place place_of(const struct clause *clause)
 }
 
 /* Whether the inner parts use variables in ways that the combined construct shares implicitly: the counter of a
- * vector loop, the bounds of an array section, the expressions of a taskloop's clauses. */
+ * vector loop, the bounds of an array section, the expressions of a taskloop's clauses, and in Fortran the bounds of
+ * a nest whose depth is not known. */
 static bool has_implicit_uses(const struct directive *directive)
 {
     for (size_t i = 0; i < directive->clause_count; i++) {
@@ -52,10 +54,38 @@ static bool has_implicit_uses(const struct directive *directive)
     }
     return directive_has_leaf(directive, CONSTRUCT_SIMD) || directive_has_leaf(directive, CONSTRUCT_LOOP) ||
            directive_has_leaf(directive, CONSTRUCT_TASKLOOP) || directive_clause(directive, "linear") ||
-           directive_clause(directive, "allocate");
+           directive_clause(directive, "allocate") ||
+           (directive->language == LANGUAGE_FORTRAN && !directive_collapsed_loops(directive));
 }
 
-bool split_is_possible(const struct directive *directive)
+static bool privatizes_by_default(const struct directive *directive)
+{
+    return directive->leaves[0] == CONSTRUCT_PARALLEL && (directive_has_modifier(directive, "default", "private") ||
+                                                          directive_has_modifier(directive, "default", "firstprivate"));
+}
+
+bool split_needs_counters(const struct directive *directive)
+{
+    return privatizes_by_default(directive) &&
+           (directive_has_leaf(directive, CONSTRUCT_SIMD) || directive_has_leaf(directive, CONSTRUCT_LOOP));
+}
+
+/* Whether each `linear` clause is a plain list, with a step that needs no variable of the team's. */
+static bool has_plain_linear_clauses(const struct directive *directive)
+{
+    bool copies = directive_has_modifier(directive, "default", "firstprivate");
+    for (size_t i = 0; i < directive->clause_count; i++) {
+        const struct clause *clause = &directive->clauses[i];
+        if (strcmp(clause->name, "linear") == 0 && clause->arguments &&
+            !g_regex_match_simple(copies ? "^[^(:]*(:|$)" : "^[^(:]*(:[-+ 0-9]*)?$", clause->arguments, G_REGEX_RAW,
+                                  0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool split_is_possible(const struct directive *directive, struct split_variables variables)
 {
     enum construct first = directive->leaves[0];
     if (directive->leaf_count < 2 ||
@@ -66,11 +96,8 @@ bool split_is_possible(const struct directive *directive)
     if (directive_has_leaf(directive, CONSTRUCT_LOOP) && directive_clause(directive, "allocate")) {
         return false;
     }
-    bool privatizes = directive_has_modifier(directive, "default", "private") ||
-                      directive_has_modifier(directive, "default", "firstprivate");
-    bool writes_back = directive_has_leaf(directive, CONSTRUCT_SIMD) || directive_has_leaf(directive, CONSTRUCT_LOOP) ||
-                       directive_clause(directive, "linear");
-    return !(first == CONSTRUCT_PARALLEL && privatizes && writes_back);
+    return !privatizes_by_default(directive) ||
+           (has_plain_linear_clauses(directive) && (variables.counters || !split_needs_counters(directive)));
 }
 
 static bool names_construct(const struct clause *condition, const char *name, enum source_language language)
@@ -123,17 +150,15 @@ static void pass_variable(const struct splitter *splitter, const char *name)
     g_string_append_printf(splitter->team->clauses, " firstprivate(%s)", name);
 }
 
-/* Makes the variables of a clause that goes to an inner part shared in the team. */
-static void share(const struct splitter *splitter, const struct clause *clause)
+/* Makes variables that an inner part writes back shared in the team. */
+static void share_list(const struct splitter *splitter, const char *list)
 {
     enum source_language language = splitter->directive->language;
     if (!splitter->shared || splitter->innermost == splitter->team) {
         return;
     }
-    const char *colon = find_unnested(clause->arguments, ':', language);
-    for (const char *before = colon ? colon : clause->arguments - 1; before;) {
-        const char *item = before + 1;
-        before = find_unnested(item, ',', language);
+    for (const char *item = list, *comma; item && *item; item = comma ? comma + 1 : NULL) {
+        comma = find_unnested(item, ',', language);
         char *name = g_strstrip(g_strndup(item, strcspn(item, ",[(")));
         char *key = language == LANGUAGE_FORTRAN ? g_ascii_strdown(name, -1) : g_strdup(name);
         if (g_hash_table_add(splitter->shared, key)) {
@@ -141,6 +166,15 @@ static void share(const struct splitter *splitter, const struct clause *clause)
         }
         g_free(name);
     }
+}
+
+static void share(const struct splitter *splitter, const struct clause *clause)
+{
+    const char *colon = find_unnested(clause->arguments, ':', splitter->directive->language);
+    bool list_is_first = colon && place_of(clause) == PLACE_LINEAR;
+    g_autofree char *list = list_is_first ? g_strndup(clause->arguments, (size_t)(colon - clause->arguments))
+                                          : g_strdup(colon ? colon + 1 : clause->arguments);
+    share_list(splitter, list);
 }
 
 static void place_condition(const struct splitter *splitter, const struct clause *clause)
@@ -227,6 +261,12 @@ static void place_clause(const struct splitter *splitter, const struct clause *c
             share(splitter, clause);
         }
         break;
+    case PLACE_LINEAR:
+        add(splitter->innermost, clause);
+        if (privatizes_by_default(splitter->directive)) {
+            share(splitter, clause);
+        }
+        break;
     case PLACE_PRIVATE:
         add(splitter->innermost, clause);
         if (splitter->directive->language == LANGUAGE_FORTRAN) {
@@ -270,5 +310,6 @@ int split_directive(const struct directive *directive, struct split_variables va
     for (size_t i = 0; i < directive->clause_count; i++) {
         place_clause(&splitter, &directive->clauses[i]);
     }
+    share_list(&splitter, split_needs_counters(directive) ? variables.counters : NULL);
     return count;
 }

@@ -18,10 +18,15 @@ struct split_part {
 struct split_variables {
     const char *condition; /* for split_shared_condition */
     const char *chunk;     /* for split_chunk */
+    /* The user's own: the loops' counters that outlive the construct, between commas. NULL if they are not known. */
+    const char *counters;
 };
 
 /* Whether the directive is combined, and its parts can be written so that they mean the same. */
-bool split_is_possible(const struct directive *directive);
+bool split_is_possible(const struct directive *directive, struct split_variables variables);
+
+/* Whether the loops' counters are written back past a `default` clause that would make them private. */
+bool split_needs_counters(const struct directive *directive);
 
 /* The expression of an `if` clause that applies to more than one part, or NULL. */
 const char *split_shared_condition(const struct directive *directive);

@@ -15,24 +15,17 @@ static bool is_evaluated_ahead(const struct program *program, const struct regio
            !after_word(colon ? colon + 1 : kind, "static");
 }
 
-/* 0 if the clause holds a named constant. */
-static guint64 collapsed_loops(const struct directive *directive)
+/* Fortran 95 has no ASSOCIATE. Inside one, gfortran finds no COMMON block, and takes an undeclared name that it first
+ * meets in a clause for a new local variable. */
+static bool needs_variables(const struct program *program, const struct region *region)
 {
-    const struct clause *clause = directive_clause(directive, "collapse");
-    guint64 count = 1;
-    bool known = !clause || !clause->arguments ||
-                 g_ascii_string_to_unsigned(clause->arguments, 10, 1, NESTING_LIMIT, &count, NULL);
-    return known ? count : 0;
+    return program->unit->options->fortran95 || region->names_common || !region->scope->declares_all;
 }
 
-bool bounds_allow_split(const struct program *program, const struct region *region, bool has_own_variables)
+bool bounds_allow_split(const struct program *program, const struct region *region)
 {
-    if (!is_evaluated_ahead(program, region)) {
-        return true;
-    }
-    bool shares = !directive_clause(region->directive, "default") ||
-                  directive_has_modifier(region->directive, "default", "shared");
-    return (shares || collapsed_loops(region->directive)) && (has_own_variables || !program->unit->options->fortran95);
+    return !is_evaluated_ahead(program, region) || directive_collapsed_loops(region->directive) ||
+           !directive_has_modifier(region->directive, "default", "private");
 }
 
 static bool is_number(const char *expression)
@@ -42,7 +35,8 @@ static bool is_number(const char *expression)
 
 static const char *add_value(struct bounds *bounds, const struct region *region, const char *expression)
 {
-    char *name = g_strdup_printf("pomp_bound_%d_%u", region->depth, bounds->names->len + 1);
+    char *name = g_strdup_printf("pomp_%s_%d_%u", bounds->per_thread ? "own_bound" : "bound", region->depth,
+                                 bounds->names->len + 1);
     g_ptr_array_add(bounds->names, name);
     g_ptr_array_add(bounds->values, g_strstrip(g_strdup(expression)));
     return name;
@@ -74,8 +68,6 @@ static void hoist_loop(struct bounds *bounds, struct program *program, const str
         g_string_append(control, *mark == '=' ? " = " : ", ");
         if (is_number(bound) || names_counter(bound, outer_counters)) {
             g_string_append(control, after_blanks(bound));
-        } else if (bounds->in_variables) {
-            g_string_append_printf(control, "int(%s, kind(%s))", add_value(bounds, region, bound), counter);
         } else {
             g_string_append(control, add_value(bounds, region, bound));
         }
@@ -105,17 +97,19 @@ static void hoist_chunk(struct bounds *bounds, const struct region *region, char
     *directive = g_string_free(text, FALSE);
 }
 
-void bounds_hoist(struct bounds *bounds, struct program *program, const struct region *region, char **directive)
+void bounds_hoist(struct bounds *bounds, struct program *program, const struct region *region, char **directive,
+                  bool has_own_variables)
 {
     if (!is_evaluated_ahead(program, region)) {
         return;
     }
     *bounds = (struct bounds){.names = g_ptr_array_new_with_free_func(g_free),
                               .values = g_ptr_array_new_with_free_func(g_free),
-                              .in_variables = program->unit->options->fortran95};
+                              .in_variables = needs_variables(program, region)};
+    bounds->per_thread = bounds->in_variables && !has_own_variables;
     hoist_chunk(bounds, region, directive);
     g_autoptr(GPtrArray) counters = g_ptr_array_new_with_free_func(g_free);
-    guint64 count = MAX(collapsed_loops(region->directive), 1);
+    guint count = MAX(directive_collapsed_loops(region->directive), 1);
     for (struct loop *loop = region->loop; loop && loop->counted && counters->len < count; loop = loop->inner) {
         hoist_loop(bounds, program, region, loop, counters);
     }

@@ -9,14 +9,16 @@
 struct bounds {
     GPtrArray *names, *values;
     bool in_variables; /* the caller declares them as integer(8) and passes them in; else they are ASSOCIATE names */
+    bool per_thread;   /* the variables would be static, so they must be threadprivate */
     const char *chunk; /* the name that stands for the chunk size, or NULL */
 };
 
 /* Whether the construct can be split without changing what its bounds mean. */
-bool bounds_allow_split(const struct program *program, const struct region *region, bool has_own_variables);
+bool bounds_allow_split(const struct program *program, const struct region *region);
 
 /* For a construct that is split: rewrites its DO statements, and the schedule in its innermost part's directive. */
-void bounds_hoist(struct bounds *bounds, struct program *program, const struct region *region, char **directive);
+void bounds_hoist(struct bounds *bounds, struct program *program, const struct region *region, char **directive,
+                  bool has_own_variables);
 void bounds_clear(struct bounds *bounds);
 
 void bounds_write_start(struct code *code, const struct bounds *bounds);

@@ -59,6 +59,11 @@ static bool awaits_loop(const struct region *region)
     return region && !region->loop && directive_association(region->directive) == ASSOCIATION_LOOP;
 }
 
+static bool awaits_statement(const struct scanner *scanner)
+{
+    return scanner->region && scanner->region->has_no_end && !scanner->region->loop && !scanner->region->block_depth;
+}
+
 static struct region *open_region(struct scanner *scanner, struct directive *directive)
 {
     struct region *parent = scanner->region, *region = g_new0(struct region, 1);
@@ -132,7 +137,7 @@ static bool take_optional_end(struct scanner *scanner, struct directive *end)
     GPtrArray *closed = scanner->just_closed;
     for (guint i = 0; i < closed->len; i++) {
         struct region *region = closed->pdata[i];
-        if (same_name(region->directive, end)) {
+        if (same_name(region->directive, end) && !region->has_no_end) {
             drop_controls_after(scanner, region->last);
             region->end = end;
             for (guint outer = i; outer < closed->len; outer++) {
@@ -201,6 +206,16 @@ static void tell_enclosing(struct scanner *scanner, const struct directive *dire
     }
 }
 
+static void note_common_blocks(struct region *region)
+{
+    const char *text = region->directive->text;
+    if (strchr(text, '/') && g_regex_match_simple("[(,:] */[\\w $]+/", text, G_REGEX_RAW, 0)) {
+        for (; region && !region->names_common; region = region->parent) {
+            region->names_common = true;
+        }
+    }
+}
+
 static void take_construct(struct scanner *scanner, struct directive *directive)
 {
     enum construct first = directive->leaves[0];
@@ -209,15 +224,21 @@ static void take_construct(struct scanner *scanner, struct directive *directive)
     } else {
         open_implied_section(scanner);
     }
-    if (first == CONSTRUCT_METADIRECTIVE) {
-        scanner_refuse(scanner, scanner->item, "what a metadirective applies to is not known");
+    if (awaits_statement(scanner)) {
+        scanner_refuse(scanner, scanner->region->first, "no statement follows this metadirective");
     } else if (first == CONSTRUCT_SECTION && !is_open(scanner, CONSTRUCT_SECTIONS)) {
         scanner_refuse(scanner, scanner->item, "this section is outside a sections construct");
     } else if (awaits_loop(scanner->region) && directive_association(directive) != ASSOCIATION_LOOP) {
         scanner_refuse(scanner, scanner->region->first, "no DO statement follows this directive");
     }
     tell_enclosing(scanner, directive);
-    open_region(scanner, directive);
+    open_region(scanner, directive)->has_no_end = first == CONSTRUCT_METADIRECTIVE;
+    note_common_blocks(scanner->region);
+    if (first == CONSTRUCT_BEGIN_METADIRECTIVE) {
+        directive->leaves[0] = CONSTRUCT_METADIRECTIVE;
+        directive->variant_association = ASSOCIATION_BLOCK;
+        scanner->region->sealed = true;
+    }
     if (directive_association(directive) == ASSOCIATION_NONE || first == CONSTRUCT_SCAN ||
         covers_one_statement(directive)) {
         close_region(scanner);
@@ -244,7 +265,8 @@ void nesting_directive(struct scanner *scanner)
         return;
     }
     g_ptr_array_set_size(scanner->just_closed, 0);
-    if (directive_association(directive) == ASSOCIATION_DECLARATIVE) {
+    if (directive_association(directive) == ASSOCIATION_DECLARATIVE &&
+        directive->leaves[0] != CONSTRUCT_BEGIN_METADIRECTIVE) {
         take_declaration(scanner, directive);
     } else {
         take_construct(scanner, directive);
@@ -279,6 +301,11 @@ void nesting_statement(struct scanner *scanner, struct loop *loop)
     for (struct region *region = scanner->region; awaits_loop(region); region = region->parent) {
         region->loop = loop;
     }
+    if (awaits_statement(scanner) && loop) {
+        scanner->region->loop = loop;
+    } else if (awaits_statement(scanner)) {
+        close_region(scanner);
+    }
 }
 
 void nesting_loop_ends(struct scanner *scanner, const struct loop *loop)
@@ -296,7 +323,8 @@ void nesting_block_begins(struct scanner *scanner)
 {
     struct region *region = scanner->region;
     if (region && region->first + 1 == scanner->item && !is_open(scanner, CONSTRUCT_SECTION) &&
-        scanner->program->unit->options->compiler == COMPILER_GCC) {
+        (is_open(scanner, CONSTRUCT_METADIRECTIVE) ? region->has_no_end
+                                                   : scanner->program->unit->options->compiler == COMPILER_GCC)) {
         region->block_depth = scanner->scope->block_depth;
     }
 }

@@ -25,6 +25,7 @@ struct scope {
     bool saves_all;       /* its local variables are static */
     bool may_alias;       /* a thread might hand out the address of a private variable */
     bool has_implicit, in_contains;
+    bool declares_all; /* IMPLICIT NONE holds in it */
     int interface_depth, block_depth;
     struct sites *sites; /* NULL until code is added */
 };
@@ -53,10 +54,12 @@ struct region {
     struct loop *loop;  /* the loop that it applies to, or NULL */
     int block_depth;    /* if its body is one BLOCK construct, the depth of that; else 0 */
     int depth;
-    bool implied; /* a first section with no directive of its own: `first` is that of the sections */
-    bool sealed;  /* nothing may be added inside it */
-    bool muted;   /* by `noinstrument` */
+    bool implied;    /* a first section with no directive of its own: `first` is that of the sections */
+    bool has_no_end; /* a metadirective without BEGIN, which ends with the statement or construct after it */
+    bool sealed;     /* nothing may be added inside it */
+    bool muted;      /* by `noinstrument` */
     bool cancelled, has_directives, has_scan;
+    bool names_common;           /* its directive, or one inside it, lists a COMMON block */
     struct rewriting *rewriting; /* NULL outside regions_rewrite */
 };
 

@@ -4,6 +4,7 @@
 #include "opari-lite/fortran/bounds.h"
 #include "opari-lite/fortran/iterations.h"
 #include "opari-lite/fortran/sites.h"
+#include "opari-lite/fortran/words.h"
 
 struct stage {
     const struct part *part;
@@ -79,6 +80,18 @@ static struct construct_facts facts_of(const struct program *program, const stru
                            !directive_clause(region->directive, "collapse") && loop->first == region->first + 1};
 }
 
+/* For `counters` in struct split_variables. */
+static char *counters_of(const struct region *region)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    int left = directive_collapsed_loops(region->directive);
+    for (const struct loop *loop = region->loop; left && loop && loop->counted; loop = loop->inner, left--) {
+        g_string_append_printf(names, "%s%.*s", names->len ? "," : "", (int)(after_name(loop->control) - loop->control),
+                               loop->control);
+    }
+    return names->len && !left ? g_strdup(names->str) : NULL;
+}
+
 /* A construct under `noinstrument` still has a plan, because those inside it may need clauses on it. */
 static void make_plan(const struct program *program, const struct region *region)
 {
@@ -86,11 +99,13 @@ static void make_plan(const struct program *program, const struct region *region
     struct unit unit = *program->unit;
     if (region->muted) {
         options.levels = (struct pomp_levels){0};
-    } else if (!bounds_allow_split(program, region, has_own_variables(region))) {
+    } else if (!bounds_allow_split(program, region)) {
         options.levels = (struct pomp_levels){.of[GROUP_PARALLEL] = options.levels.of[GROUP_PARALLEL] > 0};
     }
     unit.options = &options;
     struct construct_facts facts = facts_of(program, region);
+    g_autofree char *counters = split_needs_counters(region->directive) ? counters_of(region) : NULL;
+    facts.variables.counters = counters;
     plan_construct(&region->rewriting->plan, &unit, region->directive, &facts);
 }
 
@@ -117,8 +132,13 @@ static void prepare_stage(const struct program *program, const struct region *re
     }
     const struct bounds *bounds = &rewriting->bounds;
     for (guint i = 0; index == 0 && bounds->in_variables && i < bounds->names->len; i++) {
-        declare_private(region, "integer(8)", bounds->names->pdata[i]);
-        g_string_append_printf(stage->clauses, " firstprivate(%s)", (const char *)bounds->names->pdata[i]);
+        const char *name = bounds->names->pdata[i];
+        if (bounds->per_thread) {
+            sites_declare_threadprivate(region->scope, name);
+        } else {
+            declare_private(region, "integer(8)", name);
+        }
+        g_string_append_printf(stage->clauses, " %s(%s)", bounds->per_thread ? "copyin" : "firstprivate", name);
     }
     if (makes_copies(region, part)) {
         rewriting->holder = stage;
@@ -131,7 +151,8 @@ static void prepare(struct program *program, struct region *region)
     rewriting->holder = region->parent ? region->parent->rewriting->holder : NULL;
     make_plan(program, region);
     if (rewriting->plan.part_count > 1) {
-        bounds_hoist(&rewriting->bounds, program, region, &rewriting->plan.parts[1].directive);
+        bounds_hoist(&rewriting->bounds, program, region, &rewriting->plan.parts[1].directive,
+                     has_own_variables(region));
     }
     for (int i = 0; i < rewriting->plan.part_count; i++) {
         prepare_stage(program, region, i);
@@ -142,7 +163,7 @@ static char *arguments_of(const struct region *region, const struct stage *stage
 {
     switch (event_table[event].signature) {
     case SIGNATURE_PARALLEL:
-        return g_strdup_printf("%d_4, 1_4", region->rewriting->plan.num_threads);
+        return g_strdup_printf("%d_4, %d_4", region->rewriting->plan.num_threads, !region->rewriting->plan.never_forks);
     case SIGNATURE_LOOP:
         return g_strdup("0_8, 0_8, 0_8, 0_8");
     case SIGNATURE_TEAM:

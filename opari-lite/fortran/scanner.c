@@ -28,6 +28,7 @@ static struct scope *open_scope(struct scanner *scanner)
 {
     struct scope *scope = g_new0(struct scope, 1);
     scope->parent = scanner->scope;
+    scope->declares_all = scope->parent && scope->parent->declares_all;
     scope->first = scope->prologue = scanner->item;
     g_ptr_array_add(scanner->program->scopes, scope);
     return scanner->scope = scope;
@@ -122,6 +123,12 @@ static void extend_prologue(struct scanner *scanner)
     }
 }
 
+static bool forbids_implicit_types(const char *statement)
+{
+    const char *list = after_word(statement, "implicitnone");
+    return list && (at_end(list) || strcasestr(list, "type"));
+}
+
 static void follow_structure(struct scanner *scanner, enum syntax_kind kind)
 {
     struct scope *scope = scanner->scope;
@@ -139,6 +146,7 @@ static void follow_structure(struct scanner *scanner, enum syntax_kind kind)
         break;
     case SYNTAX_IMPLICIT:
         scope->has_implicit = true;
+        scope->declares_all = forbids_implicit_types(scanner->statement->text->str);
         extend_prologue(scanner);
         break;
     case SYNTAX_USE:

@@ -55,7 +55,7 @@ static const struct procedure procedures[EVENT_NUMBERS + HELPER_COUNT] = {
 };
 
 struct sites {
-    GPtrArray *contexts, *variables;
+    GPtrArray *contexts, *variables, *threadprivate;
     bool used[G_N_ELEMENTS(procedures)];
 };
 
@@ -65,6 +65,7 @@ static struct sites *sites_of(struct scope *scope)
         scope->sites = g_new0(struct sites, 1);
         scope->sites->contexts = g_ptr_array_new_with_free_func(g_free);
         scope->sites->variables = g_ptr_array_new_with_free_func(g_free);
+        scope->sites->threadprivate = g_ptr_array_new_with_free_func(g_free);
     }
     return scope->sites;
 }
@@ -74,6 +75,7 @@ void sites_free(struct sites *sites)
     if (sites) {
         g_ptr_array_unref(sites->contexts);
         g_ptr_array_unref(sites->variables);
+        g_ptr_array_unref(sites->threadprivate);
         g_free(sites);
     }
 }
@@ -94,6 +96,13 @@ void sites_declare(struct scope *scope, const char *type, const char *name)
     g_autofree char *declaration = g_strconcat(type, " :: ", name, NULL);
     if (!g_ptr_array_find_with_equal_func(sites_of(scope)->variables, declaration, g_str_equal, NULL)) {
         g_ptr_array_add(scope->sites->variables, g_steal_pointer(&declaration));
+    }
+}
+
+void sites_declare_threadprivate(struct scope *scope, const char *name)
+{
+    if (!g_ptr_array_find_with_equal_func(sites_of(scope)->threadprivate, name, g_str_equal, NULL)) {
+        g_ptr_array_add(scope->sites->threadprivate, g_strdup(name));
     }
 }
 
@@ -222,6 +231,10 @@ void sites_place_declarations(struct program *program, struct scope *scope)
     }
     for (guint i = 0; i < sites->variables->len; i++) {
         code_declaration(&code, "%s", (const char *)sites->variables->pdata[i]);
+    }
+    for (guint i = 0; i < sites->threadprivate->len; i++) {
+        code_declaration(&code, "integer(8) :: %s = 0_8", (const char *)sites->threadprivate->pdata[i]);
+        code_directive(&code, "threadprivate(%s)", (const char *)sites->threadprivate->pdata[i]);
     }
     for (guint i = 0; i < sites->contexts->len; i++) {
         declare_context(&code, i + 1, sites->contexts->pdata[i]);

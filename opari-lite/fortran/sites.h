@@ -29,6 +29,7 @@ bool sites_exist(const struct scope *scope);
 
 /* Declares a local variable, such as "integer(8) :: pomp_token_3", unless it is declared already. */
 void sites_declare(struct scope *scope, const char *type, const char *name);
+void sites_declare_threadprivate(struct scope *scope, const char *name); /* an integer(8) */
 
 /* Adds the call of an event. `arguments`, which may be NULL, are those between the handle and the CTC string, less
  * the thread and the team's size. */

@@ -4,6 +4,7 @@
 
 /* Longer texts are cut, since every experiment stores them. */
 enum { LONGEST_TEXT = 400 };
+enum { USUAL_SIZE = 512 };
 
 static char *one_line(const char *text)
 {
@@ -52,8 +53,11 @@ char *context_string(struct unit *unit, const struct context *context)
         {"optimized", unit->options->optimized ? NULL : "0"},
         {"checksum", file->checksum},
     };
-    size_t size = ctc_format(NULL, 0, fields, G_N_ELEMENTS(fields)) + 1;
-    char *text = g_malloc(size);
-    ctc_format(text, size, fields, G_N_ELEMENTS(fields));
+    char *text = g_malloc(USUAL_SIZE);
+    size_t size = ctc_format(text, USUAL_SIZE, fields, G_N_ELEMENTS(fields)) + 1;
+    if (size > USUAL_SIZE) {
+        text = g_realloc(text, size);
+        ctc_format(text, size, fields, G_N_ELEMENTS(fields));
+    }
     return text;
 }

@@ -208,6 +208,16 @@ static int constant_team_size(const struct directive *directive)
                : -1;
 }
 
+static bool has_false_condition(const struct directive *directive)
+{
+    const struct clause *clause = directive_clause(directive, "if");
+    const char *zero = directive->language == LANGUAGE_FORTRAN ? "(?i)^(parallel *: *)?[.]false[.]$"
+                       : directive->language == LANGUAGE_CXX   ? "^(parallel *: *)?(0|false)$"
+                                                               : "^(parallel *: *)?0$";
+    return clause && clause->arguments && strpbrk(clause->arguments, "0fF") &&
+           g_regex_match_simple(zero, clause->arguments, G_REGEX_RAW, 0);
+}
+
 static bool has_inner_events(const struct plan *plan)
 {
     for (int i = 1; i < plan->part_count; i++) {
@@ -221,7 +231,8 @@ static bool has_inner_events(const struct plan *plan)
 void plan_construct(struct plan *plan, struct unit *unit, const struct directive *directive,
                     const struct construct_facts *facts)
 {
-    struct planner planner = {unit, directive, facts, .whole = facts->keep_whole || !split_is_possible(directive)};
+    struct planner planner = {unit, directive, facts,
+                              .whole = facts->keep_whole || !split_is_possible(directive, facts->variables)};
     *plan = (struct plan){0};
     if (!planner.whole) {
         plan_split(plan, &planner);
@@ -232,6 +243,7 @@ void plan_construct(struct plan *plan, struct unit *unit, const struct directive
         plan_whole(plan, &planner);
     }
     plan->num_threads = constant_team_size(directive);
+    plan->never_forks = has_false_condition(directive);
 }
 
 void plan_clear(struct plan *plan)

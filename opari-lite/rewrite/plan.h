@@ -50,6 +50,7 @@ struct plan {
     struct part parts[MOST_PARTS];
     const char *condition, *chunk; /* expressions for the facts' variables, or NULL */
     int num_threads;               /* for Parallel_enter */
+    bool never_forks;              /* likewise: its `if` clause is a false literal */
 };
 
 /* For a directive of any association but DECLARATIVE and CONTROL that is not inside a sealed construct. */

@@ -164,9 +164,20 @@ void append_c_string(GString *output, const char *text)
     g_string_append_c(output, '"');
 }
 
+void append_number(GString *output, unsigned long number)
+{
+    char digits[24];
+    char *first = digits + sizeof digits;
+    do {
+        *--first = (char)('0' + number % 10);
+    } while (number /= 10);
+    g_string_append_len(output, first, digits + sizeof digits - first);
+}
+
 void location_append_marker(GString *output, struct location location, bool preprocessed)
 {
-    g_string_append_printf(output, preprocessed ? "# %ld" : "#line %ld", location.line);
+    g_string_append(output, preprocessed ? "# " : "#line ");
+    append_number(output, (unsigned long)location.line);
     if (location.file) {
         g_string_append_c(output, ' ');
         append_c_string(output, location.file);

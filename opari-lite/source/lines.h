@@ -33,4 +33,7 @@ void location_append_marker(GString *output, struct location location, bool prep
 /* Appends the text as a C string literal. */
 void append_c_string(GString *output, const char *text);
 
+/* In decimal, many times faster than printf, which would take most of the time for a dense source. */
+void append_number(GString *output, unsigned long number);
+
 #endif

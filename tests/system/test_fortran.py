@@ -268,3 +268,31 @@ def test_instrumentor_alone_on_text_that_is_not_preprocessed(work):
         work.run("gfortran", "-fopenmp", flag, "out.F90", *work.link_flags(), "-o", "program")
         assert work.run("./program").stdout == "13\n"
         assert profile(work) == expectations(source)
+
+
+def test_constructs_around_metadirectives_are_measured(work):
+    # Neither compiler knows the directive yet, so the text is checked.
+    work.write("meta.f90", """subroutine s(n)
+        !$omp parallel
+        !$omp metadirective when(user={condition(n > 1)}: barrier) default(nothing)
+        !$omp flush
+        !$omp metadirective when(user={condition(n > 1)}: do) otherwise(simd)
+        do i = 1, n
+          !$omp atomic
+          m = m + 1
+        end do
+        !$omp metadirective when(user={condition(n > 1)}: single)
+        block
+          !$omp taskwait
+        end block
+        !$omp begin metadirective when(user={condition(n > 1)}: masked)
+        !$omp taskwait
+        !$omp end metadirective
+        !$omp barrier
+        !$omp end parallel
+        end\n""")
+    result = work.run("opari-lite", "meta.f90")
+    assert result.stderr == ""
+    assert result.stdout.count("metadirective") == 5
+    assert re.findall(r"(?i)call pomp_\w*?(parallel|flush|atomic|taskwait|barrier)_(?:enter|event)",
+                      result.stdout.lower()) == ["parallel", "flush", "barrier"]

@@ -106,6 +106,22 @@ def test_chunks_and_iterations_are_numbered_from_zero(events_of):
     assert names(events).count("Loop_chunk_end") == 4
 
 
+def test_a_void_pointer_may_count_in_cxx(work):
+    work.write("main.cpp", """int main() { char bytes[8]; void *first = bytes, *last = bytes + 8; int steps = 0;
+        #pragma omp for
+        for (void *p = first; p < last; p += 2) steps++;
+        return steps - 4; }\n""")
+    built = work.run("pomp-cc", "--pomp-levels=loop=iterations", "g++", "-w", "-fopenmp", "main.cpp", "-o", "program")
+    assert built.stderr == ""
+    work.run("./program")
+
+
+def test_literal_clauses_reach_parallel_enter(work):
+    text = "void f(void) {\n#pragma omp parallel num_threads(3) if(0)\n;\n#pragma omp parallel if(10)\n;\n}\n"
+    output = work.run("opari-lite", work.write("main.c", text)).stdout
+    assert re.findall(r"Parallel_enter\(&.*?\(\), (\S+), (\d)", output) == [("3", "0"), ("-1", "1")]
+
+
 def test_only_long_iterations_of_a_taskloop_have_events(events_of):
     events = events_of("""static int a[3][100];
         #pragma omp taskloop

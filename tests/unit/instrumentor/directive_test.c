@@ -23,7 +23,7 @@ static void check_parse(enum source_language language, const char *text, const c
 static void check_split(const char *text, const char *expected)
 {
     struct directive *directive = directive_parse(text, LANGUAGE_CXX);
-    CU_ASSERT_FATAL(directive && split_is_possible(directive));
+    CU_ASSERT_FATAL(directive && split_is_possible(directive, (struct split_variables){0}));
     struct split_part parts[MOST_PARTS];
     int count = split_directive(directive, (struct split_variables){.condition = "c"}, parts);
     g_autoptr(GString) found = g_string_new(NULL);
