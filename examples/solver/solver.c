@@ -6,7 +6,7 @@
 #include <omp.h>
 #include <stdio.h>
 
-enum { POINTS = 4096, SIDE = 64, BLOCKS = 256, STEPS = 20 };
+enum { POINTS = 4096, SIDE = 64, BLOCKS = 256, STEPS = 80 };
 
 void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k, const double *alpha,
             const double *a, const int *lda, const double *b, const int *ldb, const double *beta, double *c,
@@ -14,16 +14,16 @@ void dgemm_(const char *transa, const char *transb, const int *m, const int *n, 
 
 static double position[POINTS], field[POINTS], mixing[SIDE * SIDE], blocks[BLOCKS][SIDE * SIDE];
 
-/* Each point feels all the points before it. */
+/* Each point feels all the points before it, the latest most. */
 static void compute_field(void)
 {
 #pragma omp parallel for schedule(static)
     for (int i = 0; i < POINTS; i++) {
         double sum = 0;
         for (int j = 0; j < i; j++) {
-            sum += exp(-fabs(position[i] - position[j]));
+            sum = 0.99 * sum + fabs(position[i] - position[j]);
         }
-        field[i] = sum / POINTS;
+        field[i] = 0.01 * sum;
     }
 }
 

@@ -57,6 +57,10 @@ static void project(struct model *model, struct table *table, const struct scali
         return;
     }
     struct amdahl fit = amdahl_fit(threads, seconds, usable);
+    if (!(fit.shared_s > 0)) {
+        table->note = model_string(model, "There is no projection: more threads did not make the program faster.");
+        return;
+    }
     for (unsigned step = 1; step <= PROJECTED_SIZES; step++) {
         unsigned size = runs[count - 1].threads << step;
         add_size(model, table, runs, size, fit.fixed_s + fit.shared_s / size, "projected");
@@ -106,7 +110,7 @@ static const char *reason_of(const struct model *model, const struct course *cou
         return last->region && last->region->kind == KIND_MPI ? "MPI" : "runs on one thread";
     }
     if (more_work_s > last->wait_s + last->fork_s) {
-        return "work grows: memory, sharing, repeats";
+        return "its work grows";
     }
     for (guint i = 0; i < model->findings->len; i++) {
         const struct finding *finding = model->findings->pdata[i];

@@ -38,7 +38,7 @@ def test_diff_threshold_sets_the_status(edited):
 
 def test_scale_says_what_stops_and_marks_its_projection(work, edited):
     result = work.run("pomp", "scale", "--threads", "2, 1", "--format=json", "--", edited.folder / "old/phases",
-                      300, 200, 0)
+                      300, 1200, 0)
     report = json.loads(result.stdout)
     assert "[2/2] 2 threads" in result.stderr
     assert [(size["threads"], size["source"]) for size in report["sizes"]] == [
@@ -48,7 +48,7 @@ def test_scale_says_what_stops_and_marks_its_projection(work, edited):
 
 def test_scale_keeps_its_experiments_and_gives_each_run_the_same_input(work, edited):
     work.write("input", "40\n")
-    script = f"pomp scale -t 1,2 -o sizes sh -c 'read n && echo $n && {edited.folder}/old/phases $n 9 9' <input"
+    script = f"pomp scale -t 1,2 -o sizes sh -c 'read n && echo $n && {edited.folder}/old/phases $n 1200 0' <input"
     text = work.run("sh", "-c", script).stdout
     assert "Projected, not measured" in text and "sizes/threads-2" in text
     assert work.report("sizes/threads-2")["thread_count"] == 2
