@@ -1,12 +1,16 @@
-/* Reads an experiment's files into a model. A second thread reads the next file while one is being merged. */
+/* Reads an experiment's files into a model. Other threads read the next files while one is being merged. */
 #include "measure/analysis/model.h"
 
 #define LEFT_OUT "Left out: "
+
+/* More readers than cores keep a slow disk busy. */
+enum { READERS = 4, FILES_AHEAD = 8 };
 
 struct reading {
     const char *path;
     struct stored_process *stored;
     GError *error;
+    bool has_arrived; /* known to the merging thread only */
 };
 
 static void read_file(void *pointer, void *done)
@@ -31,22 +35,24 @@ static void merge_files(struct model *model, const GPtrArray *files)
 {
     g_autofree struct reading *readings = g_new0(struct reading, files->len);
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    GThreadPool *reader = files->len > 1 ? g_thread_pool_new(read_file, done, 1, true, NULL) : NULL;
-    for (guint i = 0; i <= files->len; i++) {
-        if (i < files->len) {
-            readings[i].path = files->pdata[i];
-            if (!reader) {
-                read_file(&readings[i], done);
+    GThreadPool *readers =
+        files->len > 1 ? g_thread_pool_new(read_file, done, (gint)MIN(READERS, files->len), true, NULL) : NULL;
+    for (guint merged = 0, asked = 0; merged < files->len; merged++) {
+        for (; asked < MIN(files->len, merged + FILES_AHEAD); asked++) {
+            readings[asked].path = files->pdata[asked];
+            if (!readers) {
+                read_file(&readings[asked], done);
             } else {
-                g_thread_pool_push(reader, &readings[i], NULL);
+                g_thread_pool_push(readers, &readings[asked], NULL);
             }
         }
-        if (i > 0) {
-            merge_reading(model, g_async_queue_pop(done));
+        while (!readings[merged].has_arrived) {
+            ((struct reading *)g_async_queue_pop(done))->has_arrived = true;
         }
+        merge_reading(model, &readings[merged]);
     }
-    if (reader) {
-        g_thread_pool_free(reader, false, true);
+    if (readers) {
+        g_thread_pool_free(readers, false, true);
     }
 }
 

@@ -4,7 +4,7 @@ Cost: the best batch of calls that one rank makes to itself, built with pomp-cc,
 best of three runs of each.
 
 Gains: the example runs on two ranks of two threads with the trace back end. The real gain is the time that the plain
-build prints, less the time that it prints with the repair.
+build prints, less the time that it prints with the repair; the better of two runs of each.
 """
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def costs(work, mpi, source, compiler):
 
 def gains(work, mpi, source, compiler):
     def seconds(*arguments):
-        return float(launch(work, mpi, 2, "./plain", *arguments).stdout.split()[0])
+        return min(float(launch(work, mpi, 2, "./plain", *arguments).stdout.split()[0]) for _ in range(2))
 
     build(work, ROOT / "examples/hybrid" / source, compiler)
     launch(work, mpi, 2, "./measured", env={"POMP_BACKEND": "trace"})
