@@ -47,7 +47,7 @@ static uint32_t settle_by_sorting(struct cell *cells, uint32_t count)
 /* In linear time, for the usual case that most threads have a cell. */
 static uint32_t settle_by_spreading(struct cell *cells, uint32_t count, uint32_t highest)
 {
-    g_autofree struct cell *spread = g_new(struct cell, highest + 1);
+    g_autofree struct cell *spread = g_new0(struct cell, highest + 1);
     g_autofree bool *used = g_new0(bool, highest + 1);
     for (const struct cell *cell = cells; cell < cells + count; cell++) {
         if (used[cell->thread]) {

@@ -56,6 +56,7 @@ static struct words say_why(const struct pair *pair)
 static void add_pair(struct model *model, struct table *table, const struct pair *pair)
 {
     const struct spot *spot = pair->after ? pair->after : pair->before;
+    g_assert(spot);
     const struct region *was = pair->before ? pair->before->region : NULL;
     double change_s = change_of(pair);
     struct words what = say_spot(spot), why = say_why(pair);

@@ -32,7 +32,7 @@ static void add_path(const struct model *model, struct spot *spot, const struct 
     /* Unlike waiting, work is also done in the instances that have one thread. */
     const struct team_sums *teams = path->team ? &path->team->teams : NULL;
     double thread_s = teams ? teams->shared_thread_s + teams->span_s - teams->shared_s : 0;
-    double stretch = thread_s > 0 ? teams->size * teams->span_s / thread_s : 1;
+    double stretch = teams && thread_s > 0 ? teams->size * teams->span_s / thread_s : 1;
     spot->wall_s += stretch * path_wall_s(model, path, totals->self_s + totals->wait_s + totals->fork_s);
 }
 
