@@ -101,13 +101,13 @@ def test_lines_from_a_separate_debug_file(work):
 @pytest.mark.parametrize("flag, label", [("-g0", "team_size._omp_fn.0+0x0"), ("-s", "program+0x")])
 def test_names_without_debug_information(work, flag, label):
     work.run("dpomp", program(work, flag))
-    report = work.run("pomp", "report").stdout
-    assert label in report and "-g" in report
+    report = work.run("pomp", "report", "--format=json").stdout
+    assert label in report and "compile it with -g" in report
 
 
 def test_a_region_of_a_stripped_library_is_named_by_the_function_that_forks_it(work, toolchain, host):
     work.run("dpomp", host, library(work, "a.so", "-s", compiler=toolchain.cc))
-    assert " in team_size" in work.run("pomp", "report").stdout
+    assert " in team_size" in work.run("pomp", "report", "--format=json").stdout
 
 
 def test_an_experiment_outlives_its_binary(work):
