@@ -15,11 +15,11 @@ static bool is_evaluated_ahead(const struct program *program, const struct regio
            !after_word(colon ? colon + 1 : kind, "static");
 }
 
-/* Fortran 95 has no ASSOCIATE. Inside one, gfortran finds no COMMON block, and takes an undeclared name that it first
- * meets in a clause for a new local variable. */
+/* Fortran 95 has no ASSOCIATE. Inside one, gfortran finds no COMMON block, refuses DATA, and takes an undeclared
+ * name that it first meets in a clause for a new local variable. */
 static bool needs_variables(const struct program *program, const struct region *region)
 {
-    return program->unit->options->fortran95 || region->names_common || !region->scope->declares_all;
+    return program->unit->options->fortran95 || region->needs_unit_scope || !region->scope->declares_all;
 }
 
 bool bounds_allow_split(const struct program *program, const struct region *region)

@@ -206,13 +206,18 @@ static void tell_enclosing(struct scanner *scanner, const struct directive *dire
     }
 }
 
+static void note_need_of_unit_scope(struct region *region)
+{
+    for (; region && !region->needs_unit_scope; region = region->parent) {
+        region->needs_unit_scope = true;
+    }
+}
+
 static void note_common_blocks(struct region *region)
 {
     const char *text = region->directive->text;
     if (strchr(text, '/') && g_regex_match_simple("[(,:] */[\\w $]+/", text, G_REGEX_RAW, 0)) {
-        for (; region && !region->names_common; region = region->parent) {
-            region->names_common = true;
-        }
+        note_need_of_unit_scope(region);
     }
 }
 
@@ -295,6 +300,9 @@ void nesting_statement(struct scanner *scanner, struct loop *loop)
 {
     g_ptr_array_set_size(scanner->just_closed, 0);
     open_implied_section(scanner);
+    if (after_word(scanner->statement->text->str, "data")) {
+        note_need_of_unit_scope(scanner->region);
+    }
     if (awaits_loop(scanner->region) && !loop) {
         scanner_refuse(scanner, scanner->region->first, "no DO statement follows this directive");
     }

@@ -59,7 +59,7 @@ struct region {
     bool sealed;     /* nothing may be added inside it */
     bool muted;      /* by `noinstrument` */
     bool cancelled, has_directives, has_scan;
-    bool names_common;           /* its directive, or one inside it, lists a COMMON block */
+    bool needs_unit_scope;       /* it holds a DATA statement, or a COMMON block in a clause */
     struct rewriting *rewriting; /* NULL outside regions_rewrite */
 };
 
