@@ -20,6 +20,11 @@ static inline bool kind_starts_by_waiting(enum pomp_kind kind)
            kind == KIND_LOCK;
 }
 
+static inline bool kind_waits_for_tasks(enum pomp_kind kind)
+{
+    return kind == KIND_TASKWAIT || kind == KIND_TASKGROUP || kind == KIND_TASKLOOP;
+}
+
 /* Whether only one thread at a time gets in. */
 static inline bool kind_is_exclusive(enum pomp_kind kind)
 {

@@ -12,6 +12,11 @@ INLINE void on_enter(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, i
         struct location *location = current_location;
         open_visit(tracing, kind, location, region_of(handle), node, 0);
         trace_log(tracing, location, TRACE_ENTER, node->stored.ordinal);
+        /* Where a taskloop's tasks have events, all of its creator's time outside them is waiting for the others. */
+        if (kind == KIND_TASKLOOP && threads_hear_task_pieces && !region_of(handle)->has_hidden_tasks) {
+            timing_move(location, &node->stored.wait);
+            trace_log(tracing, location, TRACE_END, 0);
+        }
     }
 }
 

@@ -3,9 +3,12 @@
 #include "measure/backends/calibration.h"
 #include "measure/backends/counters.h"
 #include "measure/backends/visits.h"
+#include "pomp/events.h"
 #include "measure/runtime/sampling.h"
 
 #include <pthread.h>
+
+bool threads_hear_task_pieces;
 
 static pthread_key_t thread_end;
 static bool has_thread_end;
@@ -42,6 +45,7 @@ static bool start_process(bool tracing)
         return false;
     }
     has_thread_end = has_thread_end || pthread_key_create(&thread_end, end_thread) == 0;
+    threads_hear_task_pieces = POMP_Is_monitored(POMP_EVENT_Task_resume);
     timing_read_settings();
     counters_start_process();
     if (tracing) {

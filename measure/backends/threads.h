@@ -4,6 +4,9 @@
 
 #include "measure/runtime/location.h"
 
+/* False when POMP_LEVELS has switched those events off. Set before the first thread starts. */
+extern bool threads_hear_task_pieces;
+
 /* Tells which back end is in use. Writes nothing; later calls do nothing. */
 void threads_prepare(bool tracing);
 

@@ -225,7 +225,7 @@ static inline const struct trace_event *deliver(struct trace_reader *reader, str
         visit->waiting = op == TRACE_ARRIVE;
     } else if (op == TRACE_END) {
         visit->has_ended = true;
-        visit->waiting = nodes[node].kind == KIND_PARALLEL || nodes[node].kind == KIND_TASKGROUP;
+        visit->waiting = nodes[node].kind == KIND_PARALLEL || kind_waits_for_tasks(nodes[node].kind);
     }
     event->ticks = reader->now - reader->process->header.start_ticks;
     event->op = op;

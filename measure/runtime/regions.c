@@ -44,6 +44,7 @@ static void read_properties(struct region *region)
     region->has_nowait = ctc_number(region->ctc, "hasNowait");
     region->is_combined = ctc_number(region->ctc, "combined");
     region->has_hidden_barrier = ctc_number(region->ctc, "hiddenBarrier");
+    region->has_hidden_tasks = ctc_number(region->ctc, "hiddenTasks");
     ctc_get(region->ctc, "type", text, sizeof text);
     region->is_taskloop = strcmp(text, "taskloop") == 0;
     ctc_get(region->ctc, "name", text, sizeof text);

@@ -71,7 +71,7 @@ struct critical_path *critical_path_new(const struct stored_process *process)
         state->kind = node->kind;
         state->team = node->primary != STORED_NONE ? node->primary : leads ? i : path->nodes[node->parent].team;
         state->awaited = &path->nodes[state->team].arrival;
-        if (node->kind == KIND_TASKWAIT || node->kind == KIND_TASKGROUP) {
+        if (kind_waits_for_tasks(node->kind)) {
             state->awaited = &path->nodes[state->team].task_end;
         } else if (node->kind == KIND_CRITICAL || node->kind == KIND_ORDERED) {
             state->awaited = named_lock(path, node);

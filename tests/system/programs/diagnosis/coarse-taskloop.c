@@ -9,7 +9,7 @@ int main(int argc, char **argv)
 #pragma omp single
     {
         /* PLANTED imbalance */
-#pragma omp taskloop num_tasks(pieces) nogroup
+#pragma omp taskloop num_tasks(pieces)
         for (int i = 0; i < 100; i++) {
             work(i < 50 ? 6 : 1);
         }
