@@ -57,3 +57,14 @@ def test_hardware_events_are_counted_or_explained(work, plain):
 
 def test_papi_is_not_loaded_unless_asked_for(work, plain):
     assert "libpapi" not in work.run(plain, "tasks", 3, env={"LD_DEBUG": "files"}).stderr
+
+
+def test_rates_follow_from_their_inputs(work, known):
+    def critical(names):
+        work.run(known, names, env={"POMP_COUNTERS": f"{APPLES},sde:::T::pears", "POMP_OUTPUT": names})
+        return work.report(names)["counters"][1]
+
+    assert critical("PAPI_TOT_INS,PAPI_TOT_CYC")["ipc"] == 2.5
+    assert critical("PAPI_BR_INS,PAPI_BR_MSP")["branch_miss_ratio"] == 0.4
+    row = critical("PAPI_DP_OPS,PAPI_TOT_CYC")
+    assert row["dp_gflops"] == pytest.approx(1000 / row["time_s"] / 1e9, rel=0.01) and "ipc" not in row

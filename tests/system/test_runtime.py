@@ -1,4 +1,5 @@
 """The profile and trace back ends on programs of every shape."""
+import os
 import shutil
 
 import pytest
@@ -169,3 +170,14 @@ def test_a_moved_experiment_still_reports(work, shapes):
     rows = measure(work, shapes, "tasks", 5)
     shutil.move(work.folder / "run", work.folder / "elsewhere")
     assert work.rows("elsewhere") == rows
+
+
+def test_a_set_gid_program_ignores_our_variables(work, by_hand):
+    other_groups = {65534} if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+    if not other_groups or os.statvfs(work.folder).f_flag & os.ST_NOSUID:
+        pytest.skip("no set-gid program can be made here")
+    program = shutil.copy(by_hand, work.folder)
+    os.chown(program, -1, other_groups.pop())
+    os.chmod(program, 0o2755)
+    result = work.run(program, "off", env={"POMP_OUTPUT": "chosen", "POMP_BACKEND": "./chosen.so", "POMP_TYPO": "1"})
+    assert result.stderr.count("\n") == 1 and "chosen" not in result.stderr and visits(work.rows()) == 6
