@@ -10,8 +10,9 @@ PLANTED = {"rotating-imbalance": 15, "wait-after-nowait": 15, "long-master": 15,
 
 def predicted_over_measured(work, measured, slow, repaired):
     fresh_run(work, measured, env=team(work, 2))
+    predicted = work.report("run")["findings"][0]["gain_s"]
     before, after = median_seconds(work, [slow, repaired], team(work, 2), 3)
-    return work.report("run")["findings"][0]["gain_s"] / (before - after)
+    return predicted / (before - after)
 
 
 def figures(work):
