@@ -17,7 +17,7 @@
 /* When to speak. */
 #define TINY_FLOPS 4000
 #define FLOOD_CALLS 1000
-#define THREADED_FLOPS 5e5
+#define THREADED_FLOPS 5.3e5 /* OpenBLAS keeps a product up to 64x64x64 on one thread */
 #define LARGE_FLOPS 1e7
 #define FAR_SLOWER 4.0
 #define FAR_SLOWER_WHEN_BULKY 2.0 /* for a product on one thread with no side under BULKY_SIZE */
