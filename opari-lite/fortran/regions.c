@@ -299,11 +299,22 @@ static void write_loop_body(struct program *program, const struct region *region
     iterations_place_in_body(program, &region->rewriting->iterations);
 }
 
+/* gfortran drops an empty last section of `parallel sections`, but `sections` would write `lastprivate` back from it.
+ */
+static bool must_vanish(const struct program *program, const struct region *region)
+{
+    return region->directive->leaves[0] == CONSTRUCT_SECTION && !region->implied && region->last == region->first &&
+           region->parent->rewriting->plan.part_count > 1 && program->unit->options->compiler == COMPILER_GCC;
+}
+
 static void write_region(struct program *program, const struct region *region)
 {
     const struct rewriting *rewriting = region->rewriting;
     const struct stage *outermost = rewriting->stages;
-    if (plan_has_events(&rewriting->plan) || outermost->clauses->len || lists_sites(region, outermost)) {
+    if (must_vanish(program, region)) {
+        AUTO_CODE code = code_new(program, region->first);
+        code_replace(&code, region->first);
+    } else if (plan_has_events(&rewriting->plan) || outermost->clauses->len || lists_sites(region, outermost)) {
         write_opening(program, region);
         write_closing(program, region);
         write_loop_body(program, region);
