@@ -1,3 +1,6 @@
+# Packing a frame's words into vector registers only delays them.
+add_compile_options(-fno-tree-vectorize)
+
 pomp_glob(descriptors *.backend.c)
 pomp_glob(shared_sources *.c ../runtime/*.c ../sources/sites/loaded.c ../sources/functions/user_modules.c)
 list(REMOVE_ITEM shared_sources ${descriptors})

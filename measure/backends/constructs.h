@@ -111,7 +111,7 @@ INLINE void on_end(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int3
 INLINE void on_arrive(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
 {
     struct location *location = current_location;
-    struct frame *frame = find_frame(location, handle);
+    struct frame *frame = is_alone(tracing, location) ? NULL : find_frame(location, handle);
     if (likely(frame && kind_is_worksharing(frame->node->stored.kind)) && !(frame->state & FRAME_ARRIVED)) {
         timing_advance(location);
         arrive_at_own_barrier(location, frame);

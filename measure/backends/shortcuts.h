@@ -59,7 +59,7 @@ INLINE bool count_quickly(enum pomp_kind kind, POMP_handle_t *handle)
 INLINE bool open_known_thin(struct location *location, enum pomp_kind kind, struct region *region, struct node *node,
                             uint32_t state)
 {
-    if (!node->is_thin || unlikely(node->until_review == 1 || timing_thin_is_due(location))) {
+    if (unlikely(!node->is_thin || node->until_review == 1 || timing_thin_is_due(location))) {
         return false;
     }
     node->until_review--;
@@ -85,7 +85,7 @@ INLINE bool is_quick_thin_frame(const struct location *location, POMP_handle_t h
 INLINE bool close_thin_quickly(POMP_handle_t handle)
 {
     struct location *location = current_location;
-    if (!is_quick_thin_frame(location, handle)) {
+    if (unlikely(!is_quick_thin_frame(location, handle))) {
         return false;
     }
     location->thinning.countdown--;
@@ -97,7 +97,7 @@ INLINE bool close_thin_quickly(POMP_handle_t handle)
 INLINE bool begin_thin_quickly(POMP_handle_t handle)
 {
     struct location *location = current_location;
-    if (!is_quick_thin_frame(location, handle)) {
+    if (unlikely(!is_quick_thin_frame(location, handle))) {
         return false;
     }
     location->thinning.countdown--;

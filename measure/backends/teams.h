@@ -27,7 +27,7 @@ INLINE void on_fork(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, in
     }
     node->stored.primary.open_since = frame->start;
     location->team = node;
-    location->team_size = 1;
+    location->team_size = 0;
     location->next_team = NULL;
     if (unlikely(__atomic_load_n(&region->latest_team, __ATOMIC_RELAXED) != node)) {
         __atomic_store_n(&region->latest_team, node, __ATOMIC_RELAXED);
@@ -64,8 +64,10 @@ INLINE void begin_as_primary(bool tracing, struct location *location, struct fra
     if (unlikely(!node->is_wide && location->team_size != 1)) {
         slow_first_wide_team(location, node);
     }
-    timing_move(location, &node->stored.primary.fork);
-    timing_advance(location);
+    if (!is_alone(tracing, location)) {
+        timing_move(location, &node->stored.primary.fork);
+        timing_advance(location);
+    }
     frame->state = FRAME_FORKED | FRAME_BEGUN;
     if (tracing) {
         trace_log_data(location, TRACE_BEGIN, 0, &location->team_size, sizeof location->team_size);
@@ -120,8 +122,7 @@ INLINE void on_team_end(bool tracing, enum pomp_kind kind, POMP_handle_t handle,
 {
     struct location *location = current_location;
     struct frame *frame = find_team_frame(location, handle);
-    /* A team of one cannot wait, so its end shares the clock read of the join. */
-    if (unlikely(!frame || (frame->state & FRAME_ARRIVED)) || (!tracing && location->team_size == 1)) {
+    if (unlikely(!frame || (frame->state & FRAME_ARRIVED)) || is_alone(tracing, location)) {
         return;
     }
     if (!(frame->state & FRAME_FRESH)) {

@@ -3,8 +3,8 @@
 #include "measure/backends/calibration.h"
 #include "measure/backends/counters.h"
 #include "measure/backends/visits.h"
-#include "pomp/events.h"
 #include "measure/runtime/sampling.h"
+#include "pomp/events.h"
 
 #include <pthread.h>
 

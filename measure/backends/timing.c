@@ -10,7 +10,7 @@
 enum {
     THIN_VISIT_US = 1,      /* a node is thin when its own time in a visit is below this on average, */
     THIN_SPACING_US = 20,   /* and its visits come more often than this */
-    READ_SPACING_US = 16,   /* thin events aim to read the clock more often than this, */
+    READ_SPACING_US = 6,    /* thin events aim to read the clock more often than this, */
     LARGEST_MEAN_GAP = 128, /* and at least once in about so many events */
     LONG_INTERVAL_US = 250,
 };

@@ -53,7 +53,8 @@ INLINE void timing_move(struct location *location, uint64_t *place)
 /* Whether this event of a thin node must take the slow path. */
 INLINE bool timing_thin_is_due(const struct location *location)
 {
-    return location->thinning.countdown <= 1 || *location->thinning.tick_word != location->thinning.tick;
+    return unlikely(location->thinning.countdown <= 1) ||
+           unlikely(*location->thinning.tick_word != location->thinning.tick);
 }
 
 INLINE void timing_move_thin(struct location *location, uint64_t *place)

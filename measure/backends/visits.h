@@ -26,6 +26,12 @@ INLINE bool is_team_work(enum pomp_kind kind)
     return kind_is_worksharing(kind) || kind == KIND_MASTER;
 }
 
+/* A team of one cannot wait, so a profile reads no clock for its barriers, its begin or its end. */
+INLINE bool is_alone(bool tracing, const struct location *location)
+{
+    return !tracing && location->team_size == 1;
+}
+
 INLINE struct region *region_of(POMP_handle_t *handle)
 {
     return __atomic_load_n(handle, __ATOMIC_ACQUIRE);
@@ -33,7 +39,7 @@ INLINE struct region *region_of(POMP_handle_t *handle)
 
 INLINE bool can_open_visit(const struct location *location)
 {
-    return !process_is_paused && location->top != location->last_frame;
+    return likely(!process_is_paused) && likely(location->top != location->last_frame);
 }
 
 /* NULL when the slow path is needed. */
@@ -104,7 +110,9 @@ INLINE void open_visit(bool tracing, enum pomp_kind kind, struct location *locat
     if (may_be_thin(tracing, kind) && unlikely(--node->until_review == 0)) {
         timing_review(location, node);
     }
-    if (may_be_thin(tracing, kind) && node->is_thin) {
+    if (kind == KIND_BARRIER && is_alone(tracing, location)) {
+        push_frame(location, region, node, FRAME_UNTIMED);
+    } else if (may_be_thin(tracing, kind) && node->is_thin) {
         uint64_t *outer_place = location->stored.place;
         timing_move_thin(location, first_place(node, kind));
         push_frame(location, region, node, state | FRAME_THIN)->outer_place = outer_place;
@@ -179,7 +187,9 @@ INLINE uint64_t close_timed(enum pomp_kind kind, struct location *location, stru
 
 INLINE void close_visit(bool tracing, enum pomp_kind kind, struct location *location, struct frame *frame)
 {
-    if (may_be_thin(tracing, kind) && (frame->state & FRAME_THIN)) {
+    if (kind == KIND_BARRIER && (frame->state & FRAME_UNTIMED)) {
+        location->top = frame - 1;
+    } else if (may_be_thin(tracing, kind) && (frame->state & FRAME_THIN)) {
         timing_move_thin(location, frame->outer_place);
         location->top = frame - 1;
     } else {

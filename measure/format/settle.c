@@ -13,6 +13,12 @@ static const struct {
     [KIND_FUNCTION] = {2, 0},  [KIND_USER] = {2, 0},      [KIND_BLAS] = {2, 2},     [KIND_MPI] = {2, 2},
 };
 
+/* The clock reads that a profile leaves out in a team of one. */
+static int reads_of_waiting(enum pomp_kind kind)
+{
+    return kind == KIND_PARALLEL || kind == KIND_BARRIER ? 2 : kind_is_worksharing(kind) && kind != KIND_SINGLE;
+}
+
 static double overhead_ticks(const struct stored_process *process, const struct node_record *node)
 {
     double timed = node->role == ROLE_WORKER ? 2 : visit_events[node->kind].timed;
@@ -20,6 +26,10 @@ static double overhead_ticks(const struct stored_process *process, const struct 
     if (process->trace_buffers->len && !timed) {
         timed = untimed;
         untimed = 0;
+    } else if (!process->trace_buffers->len && process->thread_count == 1) {
+        double saved = reads_of_waiting(node->kind);
+        timed -= saved;
+        untimed += saved;
     }
     double thin_visits = (double)MIN(node->untimed_visits, node->visits);
     double reads = ((double)node->visits - thin_visits) * timed;

@@ -61,6 +61,7 @@ struct location *location_acquire(void)
     root->stored.visits++;
     location->top = location->stack;
     location->team = location->next_team = NULL;
+    location->team_size = 0;
     location->stored.last_ticks = is_initial ? store_header->start_ticks + store_header->paused_ticks : clock_ticks();
     location->stored.serial_since = location->stored.last_ticks;
     location->stored.place = location->bucket = &root->stored.self;

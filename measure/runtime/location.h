@@ -45,8 +45,9 @@ enum frame_state {
     FRAME_FORKED = 2, /* a parallel region on its primary */
     FRAME_BEGUN = 4,
     FRAME_ARRIVED = 8,
-    FRAME_FRESH = 16, /* the clock was read just now, so the next event need not read it */
-    FRAME_PIECE = 32, /* of a task; no whole visit */
+    FRAME_FRESH = 16,   /* the clock was read just now, so the next event need not read it */
+    FRAME_PIECE = 32,   /* of a task; no whole visit */
+    FRAME_UNTIMED = 64, /* only counted; its time stays with what encloses it */
 };
 
 /* One open visit. */

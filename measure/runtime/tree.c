@@ -8,7 +8,7 @@ enum { FIRST_LINK_COUNT = 128, MOST_FULL_PATHS = 1 << 18 };
 
 void link_insert(struct link *links, uint64_t mask, struct link link)
 {
-    uint64_t i = link_hash(link.owner, link.key[0] + link.key[1] * 0x100001B3U);
+    uint64_t i = link_hash(link.owner, link.key[0], link.key[1]);
     while (links[i & mask].owner) {
         i++;
     }

@@ -10,16 +10,19 @@ enum { REVIEW_VISITS = 1024 };
 /* Added to a node's address to make the owners of its workers and of each type of detail. */
 enum { OWNER_OF_WORKERS = 1, OWNER_OF_DETAILS = 2 };
 
-INLINE uint64_t link_hash(uintptr_t owner, uint64_t key)
+/* Both halves of the product are used: nodes and regions lie at even distances, which one half alone turns into runs.
+ */
+INLINE uint64_t link_hash(uintptr_t owner, uint64_t first, uint64_t second)
 {
-    return (owner + (key << 5) + (key >> 32)) * 0x9E3779B97F4A7C15U >> 35;
+    unsigned __int128 product = (unsigned __int128)(owner ^ 0x9E3779B97F4A7C15U) * (first + second * 0x100001B3U);
+    return (uint64_t)(product >> 64) ^ (uint64_t)product >> 20;
 }
 
 /* `has_second_key` is a constant, so that the search for a node compares no more than it must. */
 INLINE void *link_find(const struct location *location, uintptr_t owner, uint64_t first, uint64_t second,
                        bool has_second_key)
 {
-    for (uint64_t i = link_hash(owner, first + second * 0x100001B3U);; i++) {
+    for (uint64_t i = link_hash(owner, first, second);; i++) {
         const struct link *link = &location->links[i & location->link_mask];
         if (likely(link->owner == owner && link->key[0] == first && (!has_second_key || link->key[1] == second))) {
             if (!link->target) {

@@ -1,9 +1,9 @@
 """Whole programs from `programs/`, with GCC unless the row says otherwise. Times are medians of runs that take turns.
 Memory is the growth of the resident set from 2 to 258 threads, beyond the plain program's. Instructions are counted by
-callgrind, with every visit timed. Sampled totals are compared with `POMP_TIMING=exact`.
+callgrind, with every visit timed. A sampled total is compared with that under `POMP_TIMING=exact`, each as a share
+of its run; the figure is the worst of five comparisons.
 """
 import re
-import statistics
 
 from harness import TOOLCHAINS
 from measuring import PROGRAMS, fresh_run, median_seconds, team
@@ -57,11 +57,11 @@ def accuracy(work):
 
     def total(pattern, timing):
         fresh_run(work, program, pattern, env=team(work, 1) | {"POMP_TIMING": timing})
-        return float(work.rows("run")[0]["time_s"])
+        return float(work.rows("run")[0]["time_s"]) / work.report("run")["wall_s"]
 
     for pattern in "even", "periodic", "heavy-tailed", "bursty":
-        errors = [total(pattern, "auto") / total(pattern, "exact") - 1 for _ in range(3)]
-        yield f"Sampled total against full timing, {pattern} visits", 100 * statistics.median(errors), "%", "within 5%"
+        errors = [total(pattern, "auto") / total(pattern, "exact") - 1 for _ in range(5)]
+        yield f"Sampled total against full timing, {pattern} visits", 100 * max(errors, key=abs), "%", "within 5%"
 
 
 def figures(work):

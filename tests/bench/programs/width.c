@@ -1,4 +1,5 @@
 /* Visits of one region among many, at a depth, in a team: width REGIONS DEPTH VISITS. */
+#include <omp.h>
 #include <pomp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,8 +36,9 @@ int main(int argc, char **argv)
             }
         }
 #pragma omp barrier
-#pragma omp master
-        counted_visits(handles + depth, regions, visits);
+        if (omp_get_thread_num() == 0) {
+            counted_visits(handles + depth, regions, visits);
+        }
         for (long i = depth; i-- > 0;) {
             POMP_User_region_exit(handles[i], 0);
         }

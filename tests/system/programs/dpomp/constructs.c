@@ -110,6 +110,7 @@ static void exclusion(void)
                 add(1);
             }
         }
+#pragma omp barrier /* barrier 2 */
         omp_set_lock(&lock);       /* lock 2 */
         add(omp_test_lock(&lock)); /* lock 2 */
         omp_unset_lock(&lock);
