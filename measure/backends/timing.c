@@ -12,7 +12,9 @@ enum {
     THIN_SPACING_US = 20,   /* and its visits come more often than this */
     READ_SPACING_US = 6,    /* thin events aim to read the clock more often than this, */
     LARGEST_MEAN_GAP = 128, /* and at least once in about so many events */
-    LONG_INTERVAL_US = 250,
+    LONG_INTERVAL_US = 100,
+    SETTLED_US = 2000000,
+    UNEVEN_FACTOR = 8,
 };
 
 static bool times_every_visit, lacks_tick_word;
@@ -27,13 +29,21 @@ bool timing_is_exact(void)
     return times_every_visit;
 }
 
+/* Rare long visits make a sampled total uncertain until it is large, so a node that has had one must be shorter. */
+static uint64_t thin_window(const struct node *node, uint64_t spent)
+{
+    uint64_t window = THIN_VISIT_US * REVIEW_VISITS * clock_spans.microsecond;
+    bool is_uneven = node->stored.longest > LONG_INTERVAL_US * clock_spans.microsecond;
+    return is_uneven && spent < SETTLED_US * clock_spans.microsecond ? window / UNEVEN_FACTOR : window;
+}
+
 /* Decides from the visits so far how the next ones are timed, so the choice cannot bias their total. */
 void timing_review(struct location *location, struct node *node)
 {
     uint64_t now = location->stored.last_ticks, spent = node->stored.self + node->stored.wait;
     uint64_t window = REVIEW_VISITS * clock_spans.microsecond;
     bool is_thin = !times_every_visit && !lacks_tick_word && now - node->review.ticks < THIN_SPACING_US * window &&
-                   (int64_t)(spent - node->review.spent) < (int64_t)(THIN_VISIT_US * window);
+                   (int64_t)(spent - node->review.spent) < (int64_t)thin_window(node, spent);
     if (is_thin && !location->thinning.random) {
         struct guard guard = guard_enter();
         const volatile uint64_t *tick_word = clock_tick_word();
@@ -77,11 +87,28 @@ static void move_back_long(struct location *location, uint64_t length, uint64_t 
     move_back(location, estimate);
 }
 
+/* A long gap between clock reads holds a long interval, but only a tick shows which. That interval then stands for
+ * the gaps without a tick before it: for their sum, or where timed events have hidden some, for their mean, one tick.
+ */
+static void end_long_gap(struct location *location, uint64_t elapsed, bool has_tick)
+{
+    struct thinning *thinning = &location->thinning;
+    thinning->unplaced += elapsed;
+    if (has_tick) {
+        uint64_t at_least_a_tick = elapsed > clock_spans.kernel_tick ? elapsed : clock_spans.kernel_tick;
+        move_back_long(location, elapsed, thinning->has_missed_gaps ? at_least_a_tick : thinning->unplaced);
+        thinning->unplaced = 0;
+        thinning->has_missed_gaps = false;
+    }
+}
+
 /* Settles the interval that the clock read just now has ended. */
 static void end_interval(struct location *location, uint64_t elapsed)
 {
     struct thinning *thinning = &location->thinning;
     uint64_t long_interval = LONG_INTERVAL_US * clock_spans.microsecond, tick = *thinning->tick_word;
+    thinning->has_missed_gaps |= location->stored.last_ticks - elapsed != thinning->last_read;
+    thinning->last_read = location->stored.last_ticks;
     if (location->pending & PENDING_INTERVAL) {
         uint64_t length = location->stored.last_ticks - thinning->start;
         if (length > long_interval) {
@@ -91,9 +118,8 @@ static void end_interval(struct location *location, uint64_t elapsed)
         }
         location->pending &= ~(uint64_t)PENDING_INTERVAL;
         thinning->countdown = thinning->paused_countdown;
-    } else if (tick != thinning->tick && elapsed > long_interval) {
-        /* An interval shorter than a tick is caught with a chance of its length over the tick's. */
-        move_back_long(location, elapsed, elapsed > clock_spans.kernel_tick ? elapsed : clock_spans.kernel_tick);
+    } else if (elapsed > long_interval) {
+        end_long_gap(location, elapsed, tick != thinning->tick);
     }
     thinning->tick = tick;
 }

@@ -208,8 +208,8 @@ static inline void push_visit(struct trace_reader *reader, struct lane *lane, ui
 }
 
 /* Applies an event to its lane's visits, and describes it. `node` is the one that it enters or meets, if any. */
-static inline const struct trace_event *deliver(struct trace_reader *reader, struct lane *lane, enum trace_op op,
-                                                uint32_t node)
+G_ALWAYS_INLINE static inline const struct trace_event *deliver(struct trace_reader *reader, struct lane *lane,
+                                                                enum trace_op op, uint32_t node)
 {
     const struct stored_node *nodes = reader->process->nodes;
     struct trace_event *event = &reader->event;

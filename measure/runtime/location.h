@@ -96,6 +96,8 @@ struct thinning {
     int64_t paused_countdown;
     uint32_t gap, mean_gap;
     uint64_t random;
+    uint64_t last_read, unplaced; /* long gaps between reads in which no tick has shown the place */
+    bool has_missed_gaps;
 };
 
 struct trace_log {

@@ -1,21 +1,24 @@
 #include "measure/reports/html/lane.h"
 
 #include <glib.h>
-#include <math.h>
 
 /* One stretch closes at most two pieces. */
 enum { SPARE_PIECES = 2 };
 
-static double resolution_at(const struct lane *lane, double time_s)
+/* Time mostly moves on, so the search for the nearest focus goes on from where it was. */
+static double resolution_at(struct lane *lane, double time_s)
 {
     const struct lane_focus *focus = lane->focus;
     if (lane->resolution_s == 0 || focus->count == 0) {
         return lane->resolution_s;
     }
-    double distance_s = focus->reach_s;
-    for (uint32_t i = 0; i < focus->count; i++) {
-        distance_s = MIN(distance_s, fabs(focus->times[i] - time_s));
+    uint32_t *next = &lane->next_focus;
+    *next = *next && focus->times[*next - 1] > time_s ? 0 : *next;
+    while (*next < focus->count && focus->times[*next] <= time_s) {
+        ++*next;
     }
+    double distance_s = *next ? MIN(focus->reach_s, time_s - focus->times[*next - 1]) : focus->reach_s;
+    distance_s = *next < focus->count ? MIN(distance_s, focus->times[*next] - time_s) : distance_s;
     return lane->resolution_s * MAX(distance_s / focus->reach_s, 1.0 / LANE_FOCUS_GAIN);
 }
 
@@ -78,7 +81,7 @@ static void coarsen(struct lane *lane)
     while (lane->count > lane->limit - lane->limit / 4) {
         uint32_t count = lane->count;
         double finest_s = 1e-9;
-        lane->resolution_s = MAX(2 * lane->resolution_s, finest_s);
+        lane->resolution_s = MAX(2 * lane->resolution_s, MAX(finest_s, lane->pieces[count - 1].end_s / lane->limit));
         lane->count = 0;
         open_piece(lane, 0);
         for (uint32_t i = 0; i < count; i++) {

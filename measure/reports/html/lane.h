@@ -14,7 +14,7 @@ enum { LANE_FOCUS_GAIN = 4096, LANE_LEAST_PIECES = 16 };
 enum lane_state { LANE_WORK, LANE_WAIT, LANE_FORK, LANE_IDLE, LANE_STATES };
 
 struct lane_focus {
-    const double *times;
+    const double *times; /* ascending */
     uint32_t count;
     double reach_s; /* further from a focus than this, the resolution is the lane's own */
 };
@@ -32,6 +32,7 @@ struct lane {
     uint32_t count, limit;
     double resolution_s;
     const struct lane_focus *focus;
+    uint32_t next_focus;
     struct lane_piece open;
     double open_begin_s, open_resolution_s;
 };

@@ -35,6 +35,12 @@ static double end_of(const struct trace_source *source)
            (trace_reader_damage(source->reader) ? (double)source->time_ns : MAX(whole_ns, (double)source->time_ns));
 }
 
+static int compare_times(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
 static void focus_on_worst_instances(struct timeline *timeline)
 {
     int at[2];
@@ -44,6 +50,7 @@ static void focus_on_worst_instances(struct timeline *timeline)
     for (uint32_t i = 0; i < count; i++) {
         timeline->focus_times[i] = table_row(table, i / 2)[at[i % 2]].number;
     }
+    qsort(timeline->focus_times, count, sizeof *timeline->focus_times, compare_times);
     double reach_s = timeline->model->wall_s / (REACHES_FOR_A_FOCUS * MAX(count, 1));
     timeline->focus = (struct lane_focus){timeline->focus_times, count, reach_s};
 }
