@@ -178,6 +178,7 @@ void records_number_threads(const struct records *records)
     process->thread_count = number_seats(seats);
     process->threads = g_new0(struct stored_thread, process->thread_count);
     for (uint32_t i = 0; i < process->node_count; i++) {
+        g_assert(positions[i].seat);
         process->nodes[i].thread = positions[i].seat->number;
     }
     locate_threads(records);

@@ -31,6 +31,10 @@ static double overhead_ticks(const struct stored_process *process, const struct 
         timed -= saved;
         untimed += saved;
     }
+    /* Flushes that are many enough to matter are those of a spin loop, which takes no longer for being counted. */
+    if (node->kind == KIND_FLUSH && !process->trace_buffers->len) {
+        return 0;
+    }
     double thin_visits = (double)MIN(node->untimed_visits, node->visits);
     double reads = ((double)node->visits - thin_visits) * timed;
     double others = (double)node->visits * untimed + thin_visits * timed;

@@ -4,7 +4,8 @@ Cost: the best batch of 2,000 calls of an 8x8x8 dgemm_ on OpenBLAS, built with p
 build; the best of three runs of each.
 
 Gains: programs/blas_faults.c runs with a fault on two threads, and the report predicts a gain. The real gain is the
-time of the plain build with the fault less its time with the repair that the finding advises; medians of three runs.
+time of the plain build with the fault less its time with the repair that the finding advises; both are medians of
+three runs.
 """
 import statistics
 import sysconfig
@@ -50,15 +51,24 @@ def costs(work):
         yield f"Added to an 8x8x8 dgemm_, {label}", measured - plain, "ns", "at most 30"
 
 
+def findings_with(work, words, output, arguments, env):
+    work.run("./measured", *arguments, env=env | {"POMP_OUTPUT": output})
+    return [each for each in work.report(output)["findings"] if words in each["title"]]
+
+
+def total_gain(findings):
+    return sum(each["gain_s"] for each in findings)
+
+
 def gains(work):
     build(work, "blas_faults.c")
     for number, (words, arguments, env, repaired_arguments, repaired_env) in enumerate(FAULTS):
-        work.run("./measured", *arguments, env=env | {"POMP_OUTPUT": f"fault-{number}"})
-        findings = [each for each in work.report(f"fault-{number}")["findings"] if words in each["title"]]
+        runs = [findings_with(work, words, f"fault-{number}-{turn}", arguments, env) for turn in range(3)]
+        findings = sorted(runs, key=total_gain)[1]
         real = (statistics.median(printed(work, "./plain", *arguments, env=env))
                 - statistics.median(printed(work, "./plain", *repaired_arguments, env=repaired_env)))
         title = findings[0]["title"] if findings else f"Not found: {words}"
-        yield f"{title}: predicted gain", sum(each["gain_s"] for each in findings), "s", f"real: {real:.3f} s"
+        yield f"{title}: predicted gain", total_gain(findings), "s", f"real: {real:.3f} s"
 
 
 def figures(work):

@@ -2,12 +2,10 @@
 #include "opari-lite/instrument.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autofree char *text = g_malloc0(size + 1);
-    memcpy(text, data, size);
+    g_autoptr(GString) input = g_string_new_len((const char *)data, (gssize)size);
     struct instrument_options options = instrument_defaults("input");
     options.language = size & 1 ? LANGUAGE_C : LANGUAGE_CXX;
     options.compiler = size & 2 ? COMPILER_CLANG : COMPILER_GCC;
@@ -16,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) diagnostics = g_string_new(NULL);
-    enum instrument_result result = instrument(text, size, &options, output, diagnostics);
+    enum instrument_result result = instrument(input->str, size, &options, output, diagnostics);
     if ((result == INSTRUMENT_CHANGED) != (output->len > 0) || (result == INSTRUMENT_REFUSED && !diagnostics->len)) {
         abort();
     }

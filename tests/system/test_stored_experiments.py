@@ -16,7 +16,8 @@ def test_a_stored_experiment_gives_the_figures_that_it_gave(work, name):
         expected = list(csv.DictReader(file))
     assert [{column: row[column] for column in expected[0]} for row in work.rows(name)] == expected
     report = work.report(name)
-    assert report["ending"] == "normal" and not any(".profile" in text or ".trace" in text for text in report["warnings"])
+    assert report["ending"] == "normal"
+    assert not any(".profile" in text or ".trace" in text for text in report["warnings"])
     assert report["trace_size"][0]["events"] > 50 if name.endswith("trace") else report["blas"][0]["m"] == 64
 
 

@@ -104,7 +104,7 @@ static void drop(struct leg *leg)
 }
 
 /* Makes a leg of what the thread has done since its last one. */
-static void seal(struct critical_path *path, uint32_t thread)
+static struct leg *seal(struct critical_path *path, uint32_t thread)
 {
     struct runner *runner = &path->runners[thread];
     uint32_t count = runner->touched->len;
@@ -119,22 +119,24 @@ static void seal(struct critical_path *path, uint32_t thread)
     runner->touched->len = 0;
     runner->leg = leg;
     runner->leg_end = runner->last_ticks;
+    return leg;
 }
 
 /* The time from the end of the releaser's leg until now is the waiter's: its waking up. */
 static void take_over(struct critical_path *path, struct runner *waiter, uint32_t thread)
 {
     struct runner *releaser = &path->runners[thread];
-    if (releaser->last_ticks - releaser->leg_end >= path->shortest_wait || !releaser->leg) {
-        seal(path, thread);
+    struct leg *leg = releaser->leg;
+    if (!leg || releaser->last_ticks - releaser->leg_end >= path->shortest_wait) {
+        leg = seal(path, thread);
     }
     for (uint32_t i = 0; i < waiter->touched->len; i++) {
         path->nodes[g_array_index(waiter->touched, uint32_t, i)].open_ticks = 0;
     }
     waiter->touched->len = 0;
-    releaser->leg->users++;
+    leg->users++;
     drop(waiter->leg);
-    waiter->leg = releaser->leg;
+    waiter->leg = leg;
     waiter->leg_end = waiter->last_ticks = releaser->leg_end;
 }
 
@@ -220,8 +222,7 @@ void critical_path_finish(struct critical_path *path, uint64_t *node_ticks, GArr
     if (process->thread_count) {
         struct runner *runner = &path->runners[last];
         charge(path, runner, MAX(runner->last_ticks, end - process->header.start_ticks));
-        seal(path, last);
-        collect(runner->leg, node_ticks, pieces);
+        collect(seal(path, last), node_ticks, pieces);
     }
     for (uint32_t i = 0; i < process->thread_count; i++) {
         drop(path->runners[i].leg);

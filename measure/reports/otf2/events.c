@@ -76,6 +76,7 @@ static OTF2_CommRef find_team(struct exporter *exporter, const struct trace_sour
 
 static struct context *context_of(struct exporter *exporter, struct thread_output *thread)
 {
+    g_assert(thread->contexts);
     if (!thread->contexts->len) {
         uint64_t alone = (uint64_t)(thread - exporter->threads);
         struct context context = {.team = otf2_team(exporter->definitions, &alone, 1)};

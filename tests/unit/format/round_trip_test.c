@@ -9,7 +9,7 @@ static void check_round_trip(uint64_t seed, int steps, bool disorder)
 {
     struct random_run run = random_run_make(seed, steps, disorder);
     struct stored_process *process = stored_process_read(run.profile, NULL);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(process);
+    g_assert(process);
     CU_ASSERT_PTR_NULL(process->damage);
     CU_ASSERT_EQUAL(process->ending, ENDED_ABNORMALLY);
 

@@ -79,7 +79,7 @@ TEST(teams_that_run_at_once_with_changing_threads_are_counted_exactly)
 {
     struct random_run run = {.profile = profile_of_child(run_teams, NULL)};
     struct stored_process *process = stored_process_read(run.profile, NULL);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(process);
+    g_assert(process);
     uint64_t visits[KIND_COUNT] = {0}, traced;
     for (uint32_t i = 0; i < process->node_count; i++) {
         visits[process->nodes[i].kind] += process->nodes[i].visits;
