@@ -1,4 +1,4 @@
-pomp_glob(pages *.md)
+pomp_glob(pages *.md *.png)
 install(FILES ${pages} DESTINATION share/doc/pomp)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/pomp RENAME copyright)
 
