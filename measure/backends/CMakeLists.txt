@@ -2,7 +2,8 @@
 add_compile_options(-fno-tree-vectorize)
 
 pomp_glob(descriptors *.backend.c)
-pomp_glob(shared_sources *.c ../runtime/*.c ../sources/sites/loaded.c ../sources/functions/user_modules.c)
+pomp_glob(shared_sources *.c ../runtime/*.c ../runtime/sampling/*.c ../sources/sites/loaded.c
+          ../sources/functions/user_modules.c)
 list(REMOVE_ITEM shared_sources ${descriptors})
 
 # The first name is the default back end.

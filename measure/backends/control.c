@@ -2,7 +2,7 @@
 
 #include "measure/backends/visits.h"
 #include "measure/runtime/facts.h"
-#include "measure/runtime/sampling.h"
+#include "measure/runtime/sampling/sampling.h"
 
 static bool is_finalized;
 

@@ -3,7 +3,7 @@
 #include "measure/backends/calibration.h"
 #include "measure/backends/counters.h"
 #include "measure/backends/visits.h"
-#include "measure/runtime/sampling.h"
+#include "measure/runtime/sampling/sampling.h"
 #include "pomp/events.h"
 
 #include <pthread.h>

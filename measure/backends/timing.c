@@ -3,7 +3,7 @@
 #include "measure/backends/barriers.h"
 #include "measure/backends/counters.h"
 #include "measure/runtime/process.h"
-#include "measure/runtime/sampling.h"
+#include "measure/runtime/sampling/sampling.h"
 #include "measure/runtime/tree.h"
 #include "pomp/settings.h"
 

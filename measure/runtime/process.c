@@ -4,7 +4,7 @@
 #include "measure/runtime/experiment.h"
 #include "measure/runtime/facts.h"
 #include "measure/runtime/files.h"
-#include "measure/runtime/sampling.h"
+#include "measure/runtime/sampling/sampling.h"
 #include "pomp/message.h"
 #include "pomp/settings.h"
 

@@ -1,11 +1,11 @@
-#include "measure/runtime/sampling.h"
+#include "measure/runtime/sampling/sampling.h"
 
 #include "measure/format/sample_key.h"
 #include "measure/runtime/clock.h"
 #include "measure/runtime/facts.h"
 #include "measure/runtime/process.h"
-#include "measure/runtime/sampling_modules.h"
-#include "measure/runtime/sampling_starter.h"
+#include "measure/runtime/sampling/sampled_modules.h"
+#include "measure/runtime/sampling/starter.h"
 #include "measure/runtime/tree.h"
 #include "pomp/settings.h"
 

@@ -1,4 +1,4 @@
-#include "measure/runtime/sampling_pace.h"
+#include "measure/runtime/sampling/pace.h"
 
 #include <stdbool.h>
 #include <sys/resource.h>

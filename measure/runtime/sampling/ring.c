@@ -1,6 +1,6 @@
-#include "measure/runtime/sampling_ring.h"
+#include "measure/runtime/sampling/ring.h"
 
-#include "measure/runtime/sampling_syscall.h"
+#include "measure/runtime/sampling/syscall.h"
 
 #include <sys/mman.h>
 

@@ -7,8 +7,8 @@
 #ifndef MEASURE_RUNTIME_SAMPLING_STARTER_H
 #define MEASURE_RUNTIME_SAMPLING_STARTER_H
 
-#include "measure/runtime/sampling_pace.h"
-#include "measure/runtime/sampling_ring.h"
+#include "measure/runtime/sampling/pace.h"
+#include "measure/runtime/sampling/ring.h"
 
 enum { COARSE_FACTOR = 64 };
 

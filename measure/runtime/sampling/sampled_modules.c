@@ -1,4 +1,4 @@
-#include "measure/runtime/sampling_modules.h"
+#include "measure/runtime/sampling/sampled_modules.h"
 
 #include "measure/format/sample_key.h"
 #include "measure/runtime/clock.h"

@@ -1,8 +1,8 @@
 /* From a sampled address to a module and an offset. A fact "sampled_module" tells what each number stands for. */
-#ifndef MEASURE_RUNTIME_SAMPLING_MODULES_H
-#define MEASURE_RUNTIME_SAMPLING_MODULES_H
+#ifndef MEASURE_RUNTIME_SAMPLING_SAMPLED_MODULES_H
+#define MEASURE_RUNTIME_SAMPLING_SAMPLED_MODULES_H
 
-#include "measure/runtime/sampling_ring.h"
+#include "measure/runtime/sampling/ring.h"
 
 /* Module 0, with offset 0, is any address outside all modules. */
 struct code_place {

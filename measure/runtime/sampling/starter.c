@@ -1,7 +1,7 @@
-#include "measure/runtime/sampling_starter.h"
+#include "measure/runtime/sampling/starter.h"
 
 #include "measure/runtime/memory.h"
-#include "measure/runtime/sampling_syscall.h"
+#include "measure/runtime/sampling/syscall.h"
 
 #include <limits.h>
 #include <sched.h>

@@ -1,7 +1,7 @@
 /* Timer sampling, for hot lines. The kernel notes where each thread is; at its next timed event, the thread adds
  * those samples to the node that it was in. The functions need the process lock, except where they say otherwise. */
-#ifndef MEASURE_RUNTIME_SAMPLING_H
-#define MEASURE_RUNTIME_SAMPLING_H
+#ifndef MEASURE_RUNTIME_SAMPLING_SAMPLING_H
+#define MEASURE_RUNTIME_SAMPLING_SAMPLING_H
 
 #include "measure/runtime/location.h"
 
