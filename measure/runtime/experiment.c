@@ -1,9 +1,9 @@
 #include "measure/runtime/experiment.h"
 
+#include "measure/format/hash.h"
 #include "measure/format/layout.h"
 #include "measure/format/ticks.h"
 #include "measure/runtime/files.h"
-#include "measure/runtime/hash.h"
 #include "pomp/settings.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "measure/runtime/regions.h"
 
-#include "measure/runtime/hash.h"
+#include "measure/format/hash.h"
 #include "measure/runtime/memory.h"
 #include "measure/runtime/modules.h"
 #include "measure/runtime/store.h"

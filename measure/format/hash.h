@@ -1,6 +1,6 @@
-/* FNV-1a, for the short strings that name regions and runs. */
-#ifndef MEASURE_RUNTIME_HASH_H
-#define MEASURE_RUNTIME_HASH_H
+/* FNV-1a, for the short strings that name regions and runs. It is part of the format: see kept_module.h. No state. */
+#ifndef MEASURE_FORMAT_HASH_H
+#define MEASURE_FORMAT_HASH_H
 
 #include <stddef.h>
 #include <stdint.h>
