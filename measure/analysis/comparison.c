@@ -95,10 +95,8 @@ static void compare_regions(const struct model *before, struct model *after, str
     g_autoptr(GArray) old_spots = spots_for_one_run(before);
     g_autoptr(GArray) new_spots = spots_for_one_run(after);
     g_autoptr(GArray) pairs = spots_match(old_spots, new_spots);
-    struct table *table = table_add(after, &(struct table){.key = "changes",
-                                                           .title = "Changes in wall time",
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+    struct table *table =
+        table_add(after, &(struct table){.key = "changes", .title = "Changes in wall time", TABLE_COLUMNS(columns)});
     g_array_sort(pairs, by_change);
     for (guint i = 0; i < pairs->len; i++) {
         const struct pair *pair = &g_array_index(pairs, struct pair, i);
@@ -117,11 +115,8 @@ static void compare_blas(const struct model *before, struct model *after, struct
                                             {"before_library", "library before", COLUMN_TEXT},
                                             {"after_library", "after", COLUMN_TEXT}};
     const struct table *old = table_named(before, "blas_routines"), *new = table_named(after, "blas_routines");
-    comparison->blas = table_add(after, &(struct table){.key = "blas_changes",
-                                                        .title = "BLAS",
-                                                        .text_rows = TEXT_ROWS,
-                                                        .columns = columns,
-                                                        .column_count = G_N_ELEMENTS(columns)});
+    comparison->blas = table_add(
+        after, &(struct table){.key = "blas_changes", .title = "BLAS", .text_rows = TEXT_ROWS, TABLE_COLUMNS(columns)});
     for (uint32_t k = 0; old && new &&k < new->row_count; k++) {
         for (uint32_t i = 0; i < old->row_count; i++) {
             union value routine = table_value(new, k, "routine");

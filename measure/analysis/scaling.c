@@ -79,9 +79,8 @@ static struct table *sizes_table(struct model *model, const struct scaling_run *
                                             {"speedup", "speed-up", COLUMN_NUMBER},
                                             {"efficiency", "efficiency", COLUMN_SHARE},
                                             {"source", "source", COLUMN_TEXT}};
-    struct table *table = table_add(
-        model, &(struct table){
-                   .key = "sizes", .title = "Speed-up", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
+    struct table *table =
+        table_add(model, &(struct table){.key = "sizes", .title = "Speed-up", TABLE_COLUMNS(columns)});
     for (const struct scaling_run *run = runs; run < runs + count; run++) {
         add_size(model, table, runs, run->threads, run->model->wall_s,
                  run->model->lacked_cpus ? "too few CPUs" : "measured");
@@ -189,8 +188,7 @@ static struct table *regions_table(struct model *model, const struct scaling_run
                                                            .title = "Regions that stop scaling",
                                                            .note = note.text,
                                                            .text_rows = TEXT_ROWS,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+                                                           TABLE_COLUMNS(columns)});
     g_array_sort(courses, by_loss);
     for (guint i = 0; i < courses->len; i++) {
         const struct course *course = &g_array_index(courses, struct course, i);

@@ -38,6 +38,9 @@ struct table {
     GArray *values;
 };
 
+/* For the initialiser of a table whose columns are a whole array. */
+#define TABLE_COLUMNS(array) .columns = (array), .column_count = G_N_ELEMENTS(array)
+
 /* Copies the definition, with its columns and strings. */
 struct table *table_add(struct model *model, const struct table *definition);
 

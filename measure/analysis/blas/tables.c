@@ -72,12 +72,9 @@ static void add_shapes(struct model *model, const GPtrArray *entries, const char
                                             {"size", NULL, COLUMN_NUMBER},
                                             {"library", NULL, COLUMN_TEXT},
                                             {"library_threads", NULL, COLUMN_COUNT}};
-    struct table *table = table_add(model, &(struct table){.key = "blas",
-                                                           .title = "BLAS calls",
-                                                           .note = note,
-                                                           .text_rows = TEXT_ROWS,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+    struct table *table = table_add(
+        model, &(struct table){
+                   .key = "blas", .title = "BLAS calls", .note = note, .text_rows = TEXT_ROWS, TABLE_COLUMNS(columns)});
     for (guint i = 0; i < entries->len; i++) {
         const struct blas_entry *entry = entries->pdata[i];
         table_add_row(model, table,
@@ -108,8 +105,7 @@ static void add_threads(struct model *model, const GPtrArray *entries)
     struct table *table = table_add(model, &(struct table){.key = "blas_threads",
                                                            .title = "BLAS calls by thread",
                                                            .text_rows = is_shared ? TEXT_ROWS : 0,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+                                                           TABLE_COLUMNS(columns)});
     for (guint i = 0; i < entries->len; i++) {
         const struct blas_entry *entry = entries->pdata[i];
         for (guint j = 0; j < entry->shares->len; j++) {
@@ -195,8 +191,7 @@ static void add_routines(struct model *model, const GPtrArray *entries)
                                                            .title = "BLAS routines and libraries",
                                                            .note = note,
                                                            .text_rows = TEXT_ROWS,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+                                                           TABLE_COLUMNS(columns)});
     for (guint i = 0; i < totals->len; i++) {
         const struct routine_total *total = totals->pdata[i];
         const struct blas_server *server = &total->site->server;
@@ -214,10 +209,8 @@ static void add_routines(struct model *model, const GPtrArray *entries)
 static void add_yardstick(struct model *model, const struct yardstick *yardstick)
 {
     static const struct column columns[] = {{"gflops_per_core", NULL, COLUMN_NUMBER}, {"text", NULL, COLUMN_TEXT}};
-    struct table *table = table_add(model, &(struct table){.key = "blas_yardstick",
-                                                           .title = "Yardstick for BLAS rates",
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+    struct table *table = table_add(
+        model, &(struct table){.key = "blas_yardstick", .title = "Yardstick for BLAS rates", TABLE_COLUMNS(columns)});
     if (yardstick->gflops > 0) {
         table_add_row(model, table, (union value[]){{.number = yardstick->gflops}, {.text = yardstick->source}});
     }

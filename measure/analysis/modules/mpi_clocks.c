@@ -178,9 +178,8 @@ static void describe(struct model *model, const GArray *clocks)
                                             {"offset_s", NULL, COLUMN_NUMBER},
                                             {"rate", NULL, COLUMN_NUMBER},
                                             {"error_s", NULL, COLUMN_SECONDS}};
-    struct table *table = table_add(
-        model, &(struct table){
-                   .key = "clock_corrections", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
+    struct table *table =
+        table_add(model, &(struct table){.key = "clock_corrections", .title = "", TABLE_COLUMNS(columns)});
     double largest_s = 0, error_s = 0;
     for (guint i = 0; i < clocks->len; i++) {
         const struct clock *clock = &g_array_index(clocks, struct clock, i);

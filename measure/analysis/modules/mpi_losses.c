@@ -55,11 +55,9 @@ static void add_wait_table(struct model *model, const struct waits *waits)
         {"call", "Place", COLUMN_REGION}, {"routine", "Routine", COLUMN_TEXT},
         {"state", NULL, COLUMN_TEXT},     {NULL, "State", COLUMN_TEXT},
         {"waits", "Waits", COLUMN_COUNT}, {"mean_s", "Mean of ranks", COLUMN_SECONDS}};
-    struct table *table = table_add(model, &(struct table){.key = "mpi_waits",
-                                                           .title = "Waiting for other ranks",
-                                                           .text_rows = 3,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+    struct table *table = table_add(
+        model, &(struct table){
+                   .key = "mpi_waits", .title = "Waiting for other ranks", .text_rows = 3, TABLE_COLUMNS(columns)});
     g_autoptr(GList) sites = g_list_sort(g_hash_table_get_keys(waits->sites), by_waiting);
     for (const GList *item = sites; item; item = item->next) {
         const struct wait_site *site = item->data;

@@ -119,11 +119,8 @@ static void add_calls(const struct traffic *traffic, struct model *model)
                                             {"bytes", "Data", COLUMN_BYTES},
                                             {"sent_bytes", NULL, COLUMN_BYTES},
                                             {"received_bytes", NULL, COLUMN_BYTES}};
-    struct table *table = table_add(model, &(struct table){.key = "mpi_calls",
-                                                           .title = "MPI calls",
-                                                           .text_rows = 4,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+    struct table *table = table_add(
+        model, &(struct table){.key = "mpi_calls", .title = "MPI calls", .text_rows = 4, TABLE_COLUMNS(columns)});
     g_autoptr(GList) sites = g_list_sort(g_hash_table_get_keys(traffic->sites), by_time);
     for (const GList *item = sites; item; item = item->next) {
         const struct site *site = item->data;
@@ -159,9 +156,8 @@ static void add_matrix(const struct traffic *traffic, struct model *model)
         model_note(model, "The matrix of messages sums each %u neighbouring ranks under the first of them.",
                    1U << traffic->group_bits);
     }
-    struct table *table = table_add(
-        model, &(struct table){
-                   .key = "communication", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
+    struct table *table =
+        table_add(model, &(struct table){.key = "communication", .title = "", TABLE_COLUMNS(columns)});
     g_autoptr(GList) pairs = g_list_sort(g_hash_table_get_keys(traffic->pairs), by_ranks);
     for (const GList *item = pairs; item; item = item->next) {
         const struct pair *pair = item->data;

@@ -38,8 +38,7 @@ static void add_crowds(struct model *model, GArray *crowds, bool in_text)
     struct table *table = table_add(model, &(struct table){.key = "position_groups",
                                                            .title = title_of(model),
                                                            .text_rows = in_text ? MOST_SINGLE_ROWS : 0,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+                                                           TABLE_COLUMNS(columns)});
     g_array_sort(crowds, by_size);
     for (guint i = 0; i < crowds->len; i++) {
         const struct crowd *crowd = &g_array_index(crowds, struct crowd, i);
@@ -83,10 +82,8 @@ static void finish_positions(void *state, struct model *model)
         {"state", "state", COLUMN_TEXT},
         {"since_s", model_ending(model) == STILL_RUNNING ? "for" : NULL, COLUMN_SECONDS},
     };
-    struct table *table = table_add(model, &(struct table){.key = "positions",
-                                                           .title = title_of(model),
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+    struct table *table =
+        table_add(model, &(struct table){.key = "positions", .title = title_of(model), TABLE_COLUMNS(columns)});
     g_autoptr(GArray) crowds = g_array_new(false, true, sizeof(struct crowd));
     for (uint32_t i = 0; i < model->process_count; i++) {
         const struct process *process = &model->processes[i];

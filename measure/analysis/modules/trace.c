@@ -198,8 +198,7 @@ static void add_path_table(const struct state *state, struct model *model)
                                                            .title = "Critical path",
                                                            .note = note,
                                                            .text_rows = 5,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+                                                           TABLE_COLUMNS(columns)});
     g_autoptr(GList) traces = g_list_sort(g_hash_table_get_values(state->regions), by_path_time);
     for (GList *item = traces; item && ((struct region_trace *)item->data)->path_s > 0; item = item->next) {
         const struct region_trace *trace = item->data;
@@ -217,9 +216,8 @@ static void add_piece_table(const struct state *state, struct model *model)
                                             {"thread", NULL, COLUMN_COUNT},
                                             {"begin_s", NULL, COLUMN_SECONDS},
                                             {"end_s", NULL, COLUMN_SECONDS}};
-    struct table *table = table_add(
-        model, &(struct table){
-                   .key = "critical_path", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
+    struct table *table =
+        table_add(model, &(struct table){.key = "critical_path", .title = "", TABLE_COLUMNS(columns)});
     double origin_s = origin_of(state, model, state->process);
     for (uint32_t i = 0; i < state->pieces->len; i++) {
         const struct path_piece *piece = &g_array_index(state->pieces, struct path_piece, i);
@@ -239,11 +237,9 @@ static void add_instance_table(const struct state *state, struct model *model)
         {"mean_s", "Mean", COLUMN_SECONDS},  {"begin_s", "Began at", COLUMN_SECONDS},
         {"end_s", NULL, COLUMN_SECONDS},     {"rank", model->has_mpi ? "Rank" : NULL, COLUMN_COUNT},
         {"thread", "Thread", COLUMN_COUNT}};
-    struct table *table = table_add(model, &(struct table){.key = "worst_instances",
-                                                           .title = "Worst instances",
-                                                           .text_rows = 4,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+    struct table *table = table_add(
+        model,
+        &(struct table){.key = "worst_instances", .title = "Worst instances", .text_rows = 4, TABLE_COLUMNS(columns)});
     g_autoptr(GList) traces = g_list_sort(g_hash_table_get_values(state->regions), by_excess);
     for (int place = 0; place < WORST_OF_REGION; place++) {
         for (GList *item = traces; item; item = item->next) {
@@ -266,9 +262,7 @@ static void add_instance_table(const struct state *state, struct model *model)
 static void add_size_table(const struct state *state, struct model *model)
 {
     static const struct column columns[] = {{"events", NULL, COLUMN_COUNT}, {"bytes", NULL, COLUMN_BYTES}};
-    struct table *table = table_add(
-        model,
-        &(struct table){.key = "trace_size", .title = "", .columns = columns, .column_count = G_N_ELEMENTS(columns)});
+    struct table *table = table_add(model, &(struct table){.key = "trace_size", .title = "", TABLE_COLUMNS(columns)});
     table_add_row(model, table, (union value[]){{.count = state->events}, {.count = state->bytes}});
 }
 

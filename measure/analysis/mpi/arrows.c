@@ -63,8 +63,7 @@ void arrows_finish(struct arrows *arrows, struct model *model)
     struct table *table = table_add(model, &(struct table){.key = "messages",
                                                            .title = "",
                                                            .note = arrows->halvings ? note.text : NULL,
-                                                           .columns = columns,
-                                                           .column_count = G_N_ELEMENTS(columns)});
+                                                           TABLE_COLUMNS(columns)});
     g_array_sort(arrows->kept, by_sending);
     for (guint i = 0; i < arrows->kept->len; i++) {
         table_add_row(model, table, g_array_index(arrows->kept, struct arrow, i).row);
