@@ -161,6 +161,9 @@ void loaded_process_free(struct loaded_process *loaded);
 /* A copy in valid UTF-8 that lives as long as the model. NULL gives "". */
 const char *model_string(struct model *model, const char *text);
 
+/* The same for the value of a key in a CTC string; "" without the key. */
+const char *model_ctc_text(struct model *model, const char *ctc, const char *key);
+
 /* The model's own reader of debug information. */
 struct symbols *model_symbols(struct model *model);
 

@@ -3,7 +3,7 @@
 #include "measure/analysis/symbols.h"
 #include "pomp/ctc.h"
 
-static const char *ctc_text(struct model *model, const char *ctc, const char *key)
+const char *model_ctc_text(struct model *model, const char *ctc, const char *key)
 {
     size_t size = strlen(ctc) + 1;
     g_autofree char *value = g_malloc(size);
@@ -38,13 +38,13 @@ struct symbols *model_symbols(struct model *model)
 
 static void locate_address(struct model *model, const char *ctc, struct region *region)
 {
-    const char *module = ctc_text(model, ctc, "module");
+    const char *module = model_ctc_text(model, ctc, "module");
     uint64_t offset = ctc_number(ctc, "offset");
     if (!*module) {
         return;
     }
     struct symbol_place place =
-        symbols_find_construct(model_symbols(model), module, ctc_text(model, ctc, "build"), offset, region->kind);
+        symbols_find_construct(model_symbols(model), module, model_ctc_text(model, ctc, "build"), offset, region->kind);
     bool has_line = place.file && place.line > 0;
     region->file = has_line ? model_string(model, place.file) : module;
     region->line = has_line ? place.line : 0;
@@ -62,21 +62,21 @@ static void locate_address(struct model *model, const char *ctc, struct region *
 static struct region describe(struct model *model, const char *ctc, enum pomp_kind kind)
 {
     struct region region = {
-        .kind = kind == KIND_UNKNOWN ? kind_named(ctc_text(model, ctc, "type")) : kind,
-        .name = ctc_text(model, ctc, "name"),
-        .file = ctc_text(model, ctc, "file"),
-        .directive = ctc_text(model, ctc, "directive"),
-        .schedule = ctc_text(model, ctc, "schedule"),
-        .checksum = ctc_text(model, ctc, "checksum"),
+        .kind = kind == KIND_UNKNOWN ? kind_named(model_ctc_text(model, ctc, "type")) : kind,
+        .name = model_ctc_text(model, ctc, "name"),
+        .file = model_ctc_text(model, ctc, "file"),
+        .directive = model_ctc_text(model, ctc, "directive"),
+        .schedule = model_ctc_text(model, ctc, "schedule"),
+        .checksum = model_ctc_text(model, ctc, "checksum"),
         .label = "",
         .line = ctc_number(ctc, "slines"),
-        .end_line = last_line(ctc_text(model, ctc, "elines")),
+        .end_line = last_line(model_ctc_text(model, ctc, "elines")),
         .ctc = model_string(model, ctc),
         .nowait = ctc_number(ctc, "hasNowait"),
         .combined = ctc_number(ctc, "combined"),
         .hidden_barrier = ctc_number(ctc, "hiddenBarrier"),
         .hidden_tasks = ctc_number(ctc, "hiddenTasks"),
-        .unoptimized = strcmp(ctc_text(model, ctc, "optimized"), "0") == 0,
+        .unoptimized = strcmp(model_ctc_text(model, ctc, "optimized"), "0") == 0,
     };
     if (!*region.file) {
         locate_address(model, ctc, &region);

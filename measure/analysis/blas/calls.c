@@ -2,7 +2,6 @@
 
 #include "pomp/ctc.h"
 
-#include <limits.h>
 #include <math.h>
 
 void blas_sums_add(struct blas_sums *sums, const struct blas_sums *more)
@@ -56,13 +55,6 @@ static void free_entry(void *entry)
     g_free(entry);
 }
 
-static const char *ctc_string(struct model *model, const char *ctc, const char *key)
-{
-    char value[PATH_MAX];
-    ctc_get(ctc, key, value, sizeof value);
-    return model_string(model, value);
-}
-
 static enum blas_placement placement_of(const struct path *path)
 {
     bool alone = false;
@@ -87,8 +79,8 @@ static struct blas_site *site_of(struct blas_calls *calls, struct model *model, 
     struct blas_site wanted = {.region = path->region,
                                .enclosing = path->parent->region,
                                .placement = placement_of(path),
-                               .server = {ctc_string(model, ctc, "library"), ctc_string(model, ctc, "vendor"),
-                                          ctc_string(model, ctc, "pool"), (uint32_t)ctc_number(ctc, "threads")}};
+                               .server = {model_ctc_text(model, ctc, "library"), model_ctc_text(model, ctc, "vendor"),
+                                          model_ctc_text(model, ctc, "pool"), (uint32_t)ctc_number(ctc, "threads")}};
     struct blas_site *site = g_hash_table_lookup(calls->sites, &wanted);
     if (!site) {
         site = g_memdup2(&wanted, sizeof wanted);
