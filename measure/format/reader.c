@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -41,6 +42,13 @@ const char *stored_fact(const struct stored_process *process, const char *key)
         }
     }
     return NULL;
+}
+
+double stored_positive_fact(const struct stored_process *process, const char *key, double otherwise)
+{
+    const char *text = stored_fact(process, key);
+    double number = text ? g_ascii_strtod(text, NULL) : 0;
+    return isfinite(number) && number > 0 ? number : otherwise;
 }
 
 static double tick_seconds(const struct profile_header *header, struct clock_pair later)

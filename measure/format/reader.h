@@ -95,4 +95,7 @@ uint32_t stored_region_index(const struct stored_process *process, uint32_t numb
 /* The last value of a fact, or NULL. */
 const char *stored_fact(const struct stored_process *process, const char *key);
 
+/* That value as a number, or `otherwise` unless it is finite and above 0. */
+double stored_positive_fact(const struct stored_process *process, const char *key, double otherwise);
+
 #endif

@@ -70,17 +70,11 @@ static void keep(const char *folder, const char *path, double gflops)
     }
 }
 
-static double number_fact(const struct stored_process *process, const char *key)
-{
-    const char *text = stored_fact(process, key);
-    double number = text ? g_ascii_strtod(text, NULL) : 0;
-    return isfinite(number) && number > 0 ? number : 0;
-}
-
 struct yardstick yardstick_find(struct model *model, const struct stored_process *process)
 {
     const char *vectors = stored_fact(process, "cpu_vectors");
-    double megahertz = number_fact(process, "cpu_mhz"), per_cycle = number_fact(process, "cpu_flops_per_cycle");
+    double megahertz = stored_positive_fact(process, "cpu_mhz", 0);
+    double per_cycle = stored_positive_fact(process, "cpu_flops_per_cycle", 0);
     double nominal = megahertz * per_cycle / 1000;
     g_autofree char *path = g_build_filename(model->folder, KEPT_NAME, NULL);
     double gflops = kept_gflops(path);
