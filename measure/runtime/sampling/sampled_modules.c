@@ -28,13 +28,6 @@ static struct sampled_module *modules;
 static uint32_t module_count;
 static unsigned long long unload_count;
 
-static int read_unload_count(struct dl_phdr_info *info, size_t size, void *count)
-{
-    (void)size;
-    *(unsigned long long *)count = info->dlpi_subs;
-    return 1;
-}
-
 static struct sampled_module *add_module(const struct loaded_module *loaded)
 {
     struct sampled_module *module = memory_take(sizeof *module);
@@ -64,8 +57,7 @@ static struct sampled_module *add_module(const struct loaded_module *loaded)
 
 static const struct sampled_module *ask_loader(uintptr_t address, uint64_t now)
 {
-    unsigned long long count = 0;
-    dl_iterate_phdr(read_unload_count, &count);
+    unsigned long long count = loaded_unload_count();
     if (count != unload_count) {
         unload_count = count;
         loaded_modules_forget();

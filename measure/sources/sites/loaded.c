@@ -52,6 +52,20 @@ bool loaded_object_at(const void *address, struct loaded_object *object)
     return dl_iterate_phdr(stop_at_holder, &(struct search){address, object});
 }
 
+static int read_unload_count(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = info->dlpi_subs;
+    return 1;
+}
+
+unsigned long long loaded_unload_count(void)
+{
+    unsigned long long count = 0;
+    dl_iterate_phdr(read_unload_count, &count);
+    return count;
+}
+
 static size_t round_up(size_t size, size_t unit)
 {
     return (size + unit - 1) / unit * unit;

@@ -31,6 +31,9 @@ struct loaded_object loaded_object_of(const struct dl_phdr_info *info);
 bool loaded_object_at(const void *address, struct loaded_object *object);
 bool loaded_object_holds(const struct loaded_object *object, const void *address);
 
+/* Changes whenever an object is unloaded. */
+unsigned long long loaded_unload_count(void);
+
 /* Where the first segment of this type is in memory, or NULL. */
 const void *loaded_segment(const struct loaded_object *object, uint32_t type);
 
