@@ -13,6 +13,12 @@ enum pomp_kind {
 
 const char *pomp_kind_name(enum pomp_kind kind);
 
+/* The value of the CTC key `type`. */
+static inline const char *kind_ctc_type(enum pomp_kind kind)
+{
+    return kind == KIND_PARALLEL ? "pregion" : pomp_kind_name(kind);
+}
+
 /* Whether a thread waits from the opening event on, until a begin event or the exit. */
 static inline bool kind_starts_by_waiting(enum pomp_kind kind)
 {

@@ -18,7 +18,7 @@ static enum pomp_kind kind_named(const char *type)
             return kind;
         }
     }
-    return g_ascii_strcasecmp(type, "pregion") == 0 ? KIND_PARALLEL : KIND_UNKNOWN;
+    return g_ascii_strcasecmp(type, kind_ctc_type(KIND_PARALLEL)) == 0 ? KIND_PARALLEL : KIND_UNKNOWN;
 }
 
 /* The second number of "first,last". */

@@ -109,7 +109,7 @@ static void describe(struct region *region, struct values *values)
         region->parts[ROLE_SECTION].ctc = format(fields, PLACE_FIELDS);
     }
     if (has_team) {
-        fields[0].value = "pregion";
+        fields[0].value = kind_ctc_type(KIND_PARALLEL);
         region->parts[ROLE_TEAM].ctc = format(fields, PLACE_FIELDS);
         region->leave_main = type ? type->leave : NULL;
     }

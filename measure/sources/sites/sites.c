@@ -19,7 +19,7 @@ static struct site *describe(const void *address, const struct site_type *type)
     snprintf(offset, sizeof offset, "0x%" PRIxPTR, (uintptr_t)address - (module ? module->object.bias : 0));
     enum { COMMON = 5 };
     struct ctc_field fields[COMMON + SITE_MOST_FIELDS] = {
-        {"type", type->kind == KIND_PARALLEL ? "pregion" : pomp_kind_name(type->kind)},
+        {"type", kind_ctc_type(type->kind)},
         {"name", type->name},
         {"module", module ? module->path : NULL},
         {"offset", offset},
