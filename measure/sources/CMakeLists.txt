@@ -15,8 +15,18 @@ function(pomp_preload target)
   endif()
 endfunction()
 
-# What the linker sees of the interposer libpomp-NAME.so: see opari-lite/wrapper/interposers.h.
-function(pomp_stand_in name)
+# Makes pomp_NAME_core of this folder's C files; the interposer libpomp-NAME.so, of that and the further sources; and
+# the stand-in that the linker sees in its place: see opari-lite/wrapper/interposers.h.
+function(pomp_interposer name)
+  pomp_glob(core_sources *.c)
+  add_library(pomp_${name}_core OBJECT ${core_sources})
+  pomp_guest(pomp_${name}_core)
+
+  add_library(pomp-${name} SHARED ${ARGN})
+  target_link_libraries(pomp-${name} PRIVATE pomp_${name}_core pomp_sites_unload pomp)
+  target_link_options(pomp-${name} PRIVATE LINKER:-z,now)
+  pomp_guest(pomp-${name})
+
   add_library(pomp-${name}-stand-in SHARED interposer/stand_in.c)
   set_target_properties(pomp-${name}-stand-in PROPERTIES NO_SONAME ON)
   target_link_options(pomp-${name}-stand-in PRIVATE LINKER:-soname,libpomp-${name}.so)

@@ -1,15 +1,6 @@
-pomp_glob(core_sources *.c)
-add_library(pomp_blas_core OBJECT ${core_sources})
-pomp_guest(pomp_blas_core)
-
 # The interposer, which dpomp preloads and which programs from pomp-cc load before their BLAS.
-add_library(pomp-blas SHARED interposer/bindings.c interposer/exports.c interposer/lookup.c interposer/thunks.c)
-target_link_libraries(pomp-blas PRIVATE pomp_blas_core pomp_sites_unload pomp)
-target_link_options(pomp-blas PRIVATE LINKER:-z,now)
-pomp_guest(pomp-blas)
+pomp_interposer(blas interposer/bindings.c interposer/exports.c interposer/lookup.c interposer/thunks.c)
 pomp_preload(pomp-blas)
-
-pomp_stand_in(blas)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS routines.def)
 file(STRINGS routines.def rows REGEX "^BLAS_ROUTINE")

@@ -9,19 +9,11 @@ foreach(row IN LISTS rows)
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/measure/sources/mpi/names.def CONTENT "${names}")
 
-pomp_glob(core_sources *.c)
-add_library(pomp_mpi_core OBJECT ${core_sources})
-pomp_guest(pomp_mpi_core)
-
 # The interposer, which MPI programs from pomp-cc load before their MPI, and which dpomp preloads into ranks.
-add_library(pomp-mpi SHARED interposer/exports.c)
-target_link_libraries(pomp-mpi PRIVATE pomp_mpi_core pomp_sites_unload pomp)
-target_link_options(pomp-mpi PRIVATE LINKER:-z,now)
-pomp_guest(pomp-mpi)
+pomp_interposer(mpi interposer/exports.c)
 
 add_library(pomp_mpi_launchers OBJECT interposer/launchers.c)
 pomp_guest(pomp_mpi_launchers)
 pomp_preload(pomp_mpi_launchers)
 
-pomp_stand_in(mpi)
 pomp_wrap_archive(mpi GLOBALS pomp_mpi_entry STUBS linked/stubs.c)
