@@ -10,7 +10,7 @@ const struct cell_field cell_fields[] = {
     {NULL, 0},
 };
 
-void cell_add(struct cell *sum, const struct cell *cell)
+static void cell_add(struct cell *sum, const struct cell *cell)
 {
     if (cell->visits && (!sum->visits || cell->shortest_s < sum->shortest_s)) {
         sum->shortest_s = cell->shortest_s;

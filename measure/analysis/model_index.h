@@ -36,7 +36,6 @@ struct region *model_region(struct model *model, const char *ctc, enum pomp_kind
 
 struct path *model_path(struct model *model, struct path *parent, struct region *region);
 
-void cell_add(struct cell *sum, const struct cell *cell);
 void totals_add(struct totals *sum, const struct totals *totals);
 
 /* Sorts cells by thread and sums those of one thread; returns how many are left. `renumber` may be NULL. */

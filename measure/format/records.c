@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-void records_note_damage(struct stored_process *process, const char *what)
+static void note_damage(struct stored_process *process, const char *what)
 {
     /* A running process may add a record after its place in the file has been copied. */
     if (!process->damage && process->ending != STILL_RUNNING) {
@@ -60,7 +60,7 @@ static void collect(struct records *records, const char *bytes, size_t length)
             continue;
         }
         if (record->tag) {
-            records_note_damage(records->process, "has damaged records");
+            note_damage(records->process, "has damaged records");
         }
         offset = (offset / FORMAT_PAGE + 1) * FORMAT_PAGE;
     }
@@ -142,7 +142,7 @@ static void order_nodes(struct records *records)
     for (uint32_t i = 0; i < records->nodes->len; i++) {
         place(records, i, progress, way, ordered);
         if (progress[i] == ORPHANED && records_node(records, i)->role != ROLE_ROOT) {
-            records_note_damage(records->process, "has call paths whose beginning is lost");
+            note_damage(records->process, "has call paths whose beginning is lost");
         }
     }
     g_ptr_array_unref(records->nodes);
@@ -164,9 +164,9 @@ void records_scan(struct records *records, struct stored_process *process)
                                 .slot_count = length / NODE_SIZE + 1};
     records->node_index = g_new(uint32_t, records->slot_count);
     if (length < process->header.length) {
-        records_note_damage(process, "is truncated");
+        note_damage(process, "is truncated");
     } else if (process->header.unsaved_bytes) {
-        records_note_damage(process, "could not grow during the run, so regions that were met later are missing");
+        note_damage(process, "could not grow during the run, so regions that were met later are missing");
     }
     collect(records, bytes, length);
     order_nodes(records);

@@ -17,7 +17,6 @@ struct records {
 /* Collects what is intact, and notes the rest in process->damage. */
 void records_scan(struct records *records, struct stored_process *process);
 void records_clear(struct records *records);
-void records_note_damage(struct stored_process *process, const char *what);
 
 static inline const struct node_record *records_node(const struct records *records, uint32_t index)
 {

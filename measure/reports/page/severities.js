@@ -14,7 +14,7 @@ const WIDTH = report.locations.length;
  * @param {(number: number) => T} compute
  * @returns {(number: number) => T}
  */
-export function remembered(compute) {
+function remembered(compute) {
     /** @type {T[]} */
     const results = [];
     return (number) => (results[number] ??= compute(number));
