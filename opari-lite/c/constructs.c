@@ -47,7 +47,7 @@ static bool ends_team(const struct site *site)
     if (!site_is(team, CONSTRUCT_PARALLEL) || team->fault || team->cancelled) {
         return false;
     }
-    bool is_last = team->braced ? !site->is_substatement && site->closing_brace == team->end
+    bool is_last = team->braced ? !site->is_substatement && !site->has_prefix && site->closing_brace == team->end
                                 : !team->has_words && site->end == team->end;
     return is_last && !may_lend_storage(team, site);
 }

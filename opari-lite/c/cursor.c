@@ -30,6 +30,7 @@ struct site *add_site(struct scanner *scanner, struct directive *directive)
                           .is_attribute = scanner->token.kind == TOKEN_ATTRIBUTE,
                           .silent = scanner->muted,
                           .is_substatement = scanner->needs_statement,
+                          .has_prefix = scanner->previous.kind == ':' || scanner->previous.kind == ']',
                           .opens_block = scanner->previous.kind == '{'};
     g_ptr_array_add(scanner->sites, site);
     return site;

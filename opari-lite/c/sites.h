@@ -29,6 +29,7 @@ struct site {
 
     /* Its surroundings. */
     bool is_substatement; /* it stands where exactly one statement must, as after `else` */
+    bool has_prefix;      /* it follows a label or an attribute, and so may be a substatement too */
     bool opens_block;     /* it stands directly after `{` */
     size_t closing_brace; /* the end of a `}` that follows it directly, or 0 */
 

@@ -63,21 +63,28 @@ static bool is_screened_from_cancellation(const struct region *region)
     return team && team != region->parent && team->cancelled;
 }
 
+/* A label that ends the construct's loop may also end a loop around it, which then goes on. */
+static bool ends_team(const struct region *region)
+{
+    const struct loop *around = region->loop ? region->loop->parent : NULL;
+    const struct region *team = is_directly_in_parallel(region) ? region->parent : NULL;
+    return team && team->end && team->last == region->last + 1 && !(around && around->last == region->last) &&
+           !region->scope->may_alias;
+}
+
 static struct construct_facts facts_of(const struct program *program, const struct region *region)
 {
-    const struct region *parent = region->parent;
     const struct loop *loop = region->loop;
-    bool in_parallel = is_directly_in_parallel(region);
     size_t first = region->first + region->implied;
-    return (struct construct_facts){
-        .extent = program_extent(program, first, region->last),
-        .end = region->end,
-        .cancelled = region->cancelled || is_screened_from_cancellation(region),
-        .has_directives = region->has_directives,
-        .in_parallel = in_parallel,
-        .ends_team = in_parallel && parent->end && parent->last == region->last + 1 && !region->scope->may_alias,
-        .long_iterations = loop && loop->heavy && !loop->has_jumps &&
-                           !directive_clause(region->directive, "collapse") && loop->first == region->first + 1};
+    return (struct construct_facts){.extent = program_extent(program, first, region->last),
+                                    .end = region->end,
+                                    .cancelled = region->cancelled || is_screened_from_cancellation(region),
+                                    .has_directives = region->has_directives,
+                                    .in_parallel = is_directly_in_parallel(region),
+                                    .ends_team = ends_team(region),
+                                    .long_iterations = loop && loop->heavy && !loop->has_jumps &&
+                                                       !directive_clause(region->directive, "collapse") &&
+                                                       loop->first == region->first + 1};
 }
 
 /* For `counters` in struct split_variables. */
