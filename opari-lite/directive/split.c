@@ -20,7 +20,8 @@ struct splitter {
     const struct directive *directive;
     struct split_variables variables;
     struct split_part *team, *masked, *innermost; /* the first two may be NULL */
-    GHashTable *shared;                           /* NULL if variables are shared without being listed */
+    GHashTable *shared;                           /* the names that the team lists as shared */
+    bool must_list;                               /* the team has a `default` clause */
 };
 
 static enum place place_of(const struct clause *clause)
@@ -151,10 +152,10 @@ static void pass_variable(const struct splitter *splitter, const char *name)
 }
 
 /* Makes variables that an inner part writes back shared in the team. */
-static void share_list(const struct splitter *splitter, const char *list)
+static void share_list(const struct splitter *splitter, const char *list, bool always)
 {
     enum source_language language = splitter->directive->language;
-    if (!splitter->shared || splitter->innermost == splitter->team) {
+    if (!splitter->team || !(always || splitter->must_list) || splitter->innermost == splitter->team) {
         return;
     }
     for (const char *item = list, *comma; item && *item; item = comma ? comma + 1 : NULL) {
@@ -174,7 +175,10 @@ static void share(const struct splitter *splitter, const struct clause *clause)
     bool list_is_first = colon && place_of(clause) == PLACE_LINEAR;
     g_autofree char *list = list_is_first ? g_strndup(clause->arguments, (size_t)(colon - clause->arguments))
                                           : g_strdup(colon ? colon + 1 : clause->arguments);
-    share_list(splitter, list);
+    /* Fortran makes the counter of any inner loop private in the team, unless the team lists it. */
+    bool may_count = splitter->directive->language == LANGUAGE_FORTRAN &&
+                     (strcmp(clause->name, "lastprivate") == 0 || place_of(clause) == PLACE_FIRSTPRIVATE);
+    share_list(splitter, list, may_count);
 }
 
 static void place_condition(const struct splitter *splitter, const struct clause *clause)
@@ -304,12 +308,11 @@ int split_directive(const struct directive *directive, struct split_variables va
         }
     }
     g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (splitter.team && directive_clause(directive, "default") && keeps_default_on_team(directive)) {
-        splitter.shared = shared;
-    }
+    splitter.shared = shared;
+    splitter.must_list = directive_clause(directive, "default") && keeps_default_on_team(directive);
     for (size_t i = 0; i < directive->clause_count; i++) {
         place_clause(&splitter, &directive->clauses[i]);
     }
-    share_list(&splitter, split_needs_counters(directive) ? variables.counters : NULL);
+    share_list(&splitter, split_needs_counters(directive) ? variables.counters : NULL, false);
     return count;
 }
