@@ -29,12 +29,27 @@ static void add_call(struct scanner *scanner, const struct routine *routine, siz
     }
 }
 
+/* Whether the name is declared or assigned as a variable, such as a lambda. */
+static bool names_variable(const struct scanner *scanner, struct token next)
+{
+    struct token previous = scanner->previous;
+    if (previous.kind == '.' || previous.kind == TOKEN_ARROW || previous.kind == TOKEN_SCOPE) {
+        return false;
+    }
+    return (next.kind == '=' && scanner->unit->text[next.end] != '=') || next.kind == '{' ||
+           (next.kind != '(' && !starts_expression(scanner, previous));
+}
+
 /* Calls are `name(`, `::name(` and `(name)(`. Members, and names in other namespaces, are not OpenMP's. */
 static void note_routine(struct scanner *scanner, const struct routine *routine)
 {
     struct token previous = scanner->previous;
     struct lexer ahead = scanner->lexer;
     struct token next = lexer_next(&ahead);
+    if (names_variable(scanner, next)) {
+        g_hash_table_add(scanner->redefined, (void *)routine);
+        return;
+    }
     bool bracketed = previous.kind == '(' && next.kind == ')' && scanner->before_previous.kind != ')';
     next = bracketed ? lexer_next(&ahead) : next;
     bool prefixed = bracketed || previous.kind == TOKEN_SCOPE;
