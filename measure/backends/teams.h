@@ -152,6 +152,7 @@ INLINE void on_join(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int
     }
     size->team.span += span;
     size->team.fork_sum += frame->start;
+    size->team.last_fork = frame->start;
     size->team.instances++;
     node->stored.primary.open_since = 0;
     record_length(node, span);

@@ -127,6 +127,7 @@ struct detail_record {
         /* key[0]: team size, or 0 when unknown. On the primary's node of a parallel region. */
         struct {
             uint64_t instances, span, fork_sum;
+            uint64_t last_fork; /* 0 when unknown */
         } team;
         /* On a node with a barrier. key[0]: id of a node that ran since the barrier before, or 0 for all of that
          * stretch. `ticks` sums over all long stretches, `late_*` over those after which this thread came last.

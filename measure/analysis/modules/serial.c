@@ -26,6 +26,23 @@ static bool is_outermost(const struct path *path)
     return path->team == path && !path->parent->team;
 }
 
+/* The outermost region that the first thread ran last, or NULL. */
+static const struct path *last_region(const struct loaded_process *process)
+{
+    const struct stored_process *stored = process->stored;
+    const struct path *last = NULL;
+    uint64_t last_fork = 0;
+    for (uint32_t i = 0; i < stored->detail_count; i++) {
+        const struct stored_detail *detail = &stored->details[i];
+        if (detail->record.type == DETAIL_TEAM && detail->record.team.last_fork >= last_fork &&
+            stored->nodes[detail->node].thread == 0 && is_outermost(process->paths[detail->node])) {
+            last = process->paths[detail->node];
+            last_fork = detail->record.team.last_fork;
+        }
+    }
+    return last;
+}
+
 static void read_serial(void *state, struct model *model, const struct loaded_process *process)
 {
     struct serial *serial = state;
@@ -33,12 +50,10 @@ static void read_serial(void *state, struct model *model, const struct loaded_pr
     struct cpus cpus = cpus_of(stored);
     (void)model;
     serial->cpus = MAX(serial->cpus, MIN(cpus.allowed, cpus.machine));
-    for (uint32_t i = stored->node_count; i-- > 0;) {
-        if (stored->nodes[i].thread == 0 && is_outermost(process->paths[i])) {
-            serial->tail_s += stored->serial_tail_s;
-            serial->last = process->paths[i];
-            break;
-        }
+    const struct path *last = last_region(process);
+    if (last) {
+        serial->tail_s += stored->serial_tail_s;
+        serial->last = last;
     }
 }
 
