@@ -133,6 +133,41 @@ void loop_clear(struct loop *loop)
     g_free(loop->step);
 }
 
+/* Whether the variable may have another value in the body than it had in the header. */
+static bool may_change(const struct directive *directive, const char *body, const char *name)
+{
+    static const char *const fresh_copies[] = {"private", "lastprivate", "reduction", "linear", NULL};
+    g_autofree char *word = g_strdup_printf("\\b%s\\b", name);
+    for (size_t i = 0; i < directive->clause_count; i++) {
+        const struct clause *clause = &directive->clauses[i];
+        if (clause->arguments && g_strv_contains(fresh_copies, clause->name) &&
+            g_regex_match_simple(word, clause->arguments, G_REGEX_RAW, 0)) {
+            return true;
+        }
+    }
+    g_autofree char *written =
+        g_strdup_printf("%s\\s*(([-+*/%%&|^]|<<|>>)?=(?!=)|\\+\\+|--)|(\\+\\+|--|[(,=]\\s*&)\\s*%s", word, word);
+    return g_regex_match_simple(written, body, G_REGEX_RAW, 0);
+}
+
+/* The first value and the step are read again in each iteration. Memory behind a pointer may be gone by then. */
+static bool can_repeat_header(struct unit *unit, const struct site *site, const struct loop *loop)
+{
+    g_autofree char *values = g_strconcat(loop->first, ",", loop->step, NULL);
+    if (may_have_effects(values) || g_regex_match_simple("\\[|->|(^|[-+*/%(,?:])\\s*\\*", values, G_REGEX_RAW, 0)) {
+        return false;
+    }
+    g_autofree char *body = tokens_text(unit, loop->body, site->end);
+    g_auto(GStrv) names = g_regex_split_simple("\\W+", values, G_REGEX_RAW, 0);
+    for (char **name = names; *name; name++) {
+        if (**name && !g_ascii_isdigit(**name) &&
+            (strcmp(*name, loop->counter) == 0 || may_change(site->directive, body, *name))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool loop_has_chunks(struct unit *unit, const struct site *site, const struct loop *loop)
 {
     if (!levels_allow(&unit->options->levels, POMP_EVENT_Loop_chunk_begin)) {
@@ -141,8 +176,15 @@ bool loop_has_chunks(struct unit *unit, const struct site *site, const struct lo
     if (!loop->counter) {
         unit_warn(unit, site->start,
                   "this loop has no chunk or iteration events: they need one loop with a counter, and no simd or scan");
+        return false;
     }
-    return loop->counter != NULL;
+    if (!can_repeat_header(unit, site, loop)) {
+        unit_warn(unit, site->start,
+                  "this loop has no chunk or iteration events: its first value or step may change or have side "
+                  "effects; put it into a constant");
+        return false;
+    }
+    return true;
 }
 
 void write_chunk_variables(struct writer *writer, const struct site *site, const char *hoisted, int region)

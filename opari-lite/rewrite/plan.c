@@ -150,6 +150,12 @@ static void lower_generic_loop(const struct planner *planner, struct split_part 
     }
 }
 
+bool may_have_effects(const char *expression)
+{
+    return g_regex_match_simple("\\+\\+|--|=|\\{|\\bnew\\b|(\\b(?!sizeof)\\w+|[])>])\\s*\\(", expression, G_REGEX_RAW,
+                                0);
+}
+
 const char *plan_chunk_size(const struct directive *directive, const char *hoisted)
 {
     const struct clause *schedule = directive_clause(directive, "schedule");
@@ -160,8 +166,7 @@ const char *plan_chunk_size(const struct directive *directive, const char *hoist
     if (!chunk) {
         return strcasestr(schedule->arguments, "dynamic") ? "1" : "0";
     }
-    bool may_have_effects = g_regex_match_simple("\\+\\+|--|=|\\b(?!sizeof)\\w+\\s*\\(", chunk, G_REGEX_RAW, 0);
-    return may_have_effects ? "0" : chunk;
+    return may_have_effects(chunk) ? "0" : chunk;
 }
 
 /* Clang evaluates the chunk size of a combined construct once, and that of a loop alone on each thread. */

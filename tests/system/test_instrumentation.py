@@ -106,6 +106,20 @@ def test_chunks_and_iterations_are_numbered_from_zero(events_of):
     assert names(events).count("Loop_chunk_end") == 4
 
 
+def test_a_header_that_cannot_be_read_again_gets_no_chunks(events_of):
+    events = events_of("""int calls = 0, first = 1, step = 2, *cell = &first;
+        #pragma omp for
+        for (int i = calls++; i < 9; i++);
+        if (calls > 3) return 1;
+        #pragma omp for
+        for (int i = 0; i < 1; i += step) step = 2;
+        #pragma omp parallel for private(first)
+        for (int i = first * 0; i < 4; i++);
+        #pragma omp for
+        for (int i = *cell; i < 4; i++);""", "loop=chunks")
+    assert names(events).count("Loop_enter") == 4 and "Loop_chunk_begin" not in names(events)
+
+
 def test_a_void_pointer_may_count_in_cxx(work):
     work.write("main.cpp", """int main() { char bytes[8]; void *first = bytes, *last = bytes + 8; int steps = 0;
         #pragma omp for
