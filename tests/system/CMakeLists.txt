@@ -1,4 +1,10 @@
 find_program(PYTEST NAMES pytest-3 pytest)
+set(environment PYTHONDONTWRITEBYTECODE=1)
+if(POMP_SANITIZE MATCHES address)
+  # Tests preload libraries into our commands, and link plain programs with our reader.
+  list(APPEND environment ASAN_OPTIONS=verify_asan_link_order=0
+       LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
+endif()
 pomp_glob(files test_*.py)
 foreach(file IN LISTS files)
   cmake_path(GET file STEM stem)
@@ -10,5 +16,5 @@ foreach(file IN LISTS files)
     add_test(NAME ${name} COMMAND sh -c "echo pytest is not installed; exit 77")
   endif()
   set_tests_properties(${name} PROPERTIES LABELS system SKIP_RETURN_CODE 77 TIMEOUT 600
-                                          ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
+                                          ENVIRONMENT "${environment}")
 endforeach()
