@@ -39,7 +39,7 @@ char *context_string(struct unit *unit, const struct context *context)
     g_autofree char *directive = one_line(context->directive);
     g_autofree char *schedule = one_line(context->schedule);
     const struct ctc_field fields[] = {
-        {"type", context->kind == KIND_PARALLEL ? "pregion" : pomp_kind_name(context->kind)},
+        {"type", kind_ctc_type(context->kind)},
         {"file", file->path},
         {"slines", start_lines},
         {"elines", end_lines},
