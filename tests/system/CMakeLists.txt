@@ -18,3 +18,6 @@ foreach(file IN LISTS files)
   set_tests_properties(${name} PROPERTIES LABELS system SKIP_RETURN_CODE 77 TIMEOUT 600
                                           ENVIRONMENT "${environment}")
 endforeach()
+
+# What these find depends on who else has the cores: sampling rests when a thread is often preempted, for one.
+set_tests_properties(system-diagnosis system-guide system-hot_lines system-mpi_diagnosis PROPERTIES RUN_SERIAL ON)

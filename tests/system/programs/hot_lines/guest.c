@@ -84,7 +84,7 @@ static void watch_for_disturbance(void)
         interrupted += usleep(500) != 0;
     }
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
-    measured(0.1);
+    measured(0.5);
     printf("interrupted %d, signals %d, own timer %d, descriptors %d, threads %d\n", interrupted, other_signals,
            own_ticks > 0, count_entries("/proc/self/fd") - descriptors, count_entries("/proc/self/task") - 2);
 }
