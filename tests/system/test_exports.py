@@ -83,7 +83,9 @@ def test_cubex_has_the_values_of_the_model(runs):
     loop = cube.paths.index(f"!$omp loop @mixed.c:{line_of('omp for')}")
     rows = select(runs.rows("run"), kind="loop")
     assert cube.values["visits"][loop] == (3, 3)
-    assert cube.values["time"][loop] == pytest.approx([float(row["time_s"]) for row in rows], rel=1e-5)
+    # Cube's values are exclusive, and a thread may run one of the later tasks while still in the loop's barrier.
+    own_times = [float(row["self_s"]) + float(row["wait_s"]) for row in rows]
+    assert cube.values["time"][loop] == pytest.approx(own_times, rel=1e-5)
     assert cube.values["barrier"][loop] == pytest.approx([float(row["wait_s"]) for row in rows], rel=1e-5, abs=1e-5)
     for metric in runs.report("run")["metrics"]:
         assert sum(map(sum, cube.values[metric["key"]])) == pytest.approx(metric["time_s"], rel=1e-5, abs=1e-7)

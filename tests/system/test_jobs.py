@@ -86,8 +86,7 @@ def test_ranks_on_the_same_cpu(work, program, is_shared):
 
 
 def test_text_does_not_grow_with_the_ranks(work, program):
-    lengths = []
-    for size in 8, 64:
-        srun(work, program, range(size), size)
-        lengths.append(work.run("pomp", "report").stdout.count("\n"))
-    assert lengths[1] <= lengths[0] + 12
+    """The findings, and so the exact length, depend on how the ranks happened to be scheduled."""
+    srun(work, program, range(128), 128)
+    assert len(ranks_in(work)) == 128
+    assert work.run("pomp", "report").stdout.count("\n") <= 60
