@@ -45,7 +45,6 @@ static bool start_process(bool tracing)
         return false;
     }
     has_thread_end = has_thread_end || pthread_key_create(&thread_end, end_thread) == 0;
-    threads_hear_task_pieces = POMP_Is_monitored(POMP_EVENT_Task_resume);
     timing_read_settings();
     counters_start_process();
     if (tracing) {
@@ -76,7 +75,12 @@ static struct location *start_thread(bool tracing)
 struct location *threads_start(bool tracing)
 {
     if (current_location == &absent_location) {
+        /* Asked first, because the dispatcher's lock comes before ours. */
+        bool hears_task_pieces = POMP_Is_monitored(POMP_EVENT_Task_resume);
         struct guard guard = guard_enter();
+        if (!store_header) {
+            threads_hear_task_pieces = hears_task_pieces;
+        }
         struct location *location = start_thread(tracing);
         guard.location = location ? location : guard.location;
         guard_leave(guard);
