@@ -127,3 +127,26 @@ def test_hardware_counters_describe_a_loop_that_fills_its_region(work):
     program = work.build("cache_lines/strides.c", "-Wl,--no-as-needed", mock)
     work.run(program, env=TWO_SLEEPING_THREADS | {"POMP_COUNTERS": "PAPI_TOT_INS,PAPI_TOT_CYC"})
     assert [loop["ipc"] for loop in work.report()["hot_loops"][:2]] == [2, 2]
+
+
+# One iteration leaves the second thread idle, whatever the machine's load.
+ONE_ROW = """#include <time.h>
+float a[1][1 << 18];
+int main(void)
+{
+    while (clock() < CLOCKS_PER_SEC / 2)
+#pragma omp parallel for
+        for (int i = 0; i < 1; i++)
+            for (int j = 0; j < 1 << 18; j++) a[i][j] = 1 / (2 + 1 / (2 + 1 / (2 + 1 / (2 + a[i][j]))));
+}
+"""
+
+
+@pytest.mark.parametrize("flag, is_vectorised", [("-ftree-vectorize", True), ("-fno-tree-vectorize", False)])
+@pytest.mark.parametrize("wrapper, launcher", LAUNCHES, ids=["pomp-cc", "dpomp"])
+def test_only_blocks_of_a_vectorised_loop_get_simd(work, toolchain, wrapper, launcher, flag, is_vectorised):
+    program = work.build(work.write("row.c", ONE_ROW), flag, compiler=toolchain.cc, wrapper=wrapper)
+    work.run(*launcher, program, env=TWO_SLEEPING_THREADS)
+    [finding] = findings_of(work.report(), "imbalance")
+    assert "cut it into 2 blocks" in finding["advice"]
+    assert ("The code is vectorised" in finding["advice"]) == ("omp simd" in finding["advice"]) == is_vectorised

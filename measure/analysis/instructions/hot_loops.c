@@ -156,6 +156,17 @@ static int by_time(const void *left, const void *right)
     return (a->seconds < b->seconds) - (a->seconds > b->seconds);
 }
 
+void hot_loops_mark_regions(GArray *rows, struct model *model)
+{
+    g_array_sort(rows, by_time);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct hot_loop *row = &g_array_index(rows, struct hot_loop, i);
+        if (row->region && !row->region->hot_lanes) {
+            model->regions[row->region->index]->hot_lanes = (uint32_t)row->lanes;
+        }
+    }
+}
+
 static bool is_scalar_floating(const struct hot_loop *row)
 {
     return row->is_floating && row->lanes == 1;

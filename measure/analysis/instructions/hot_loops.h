@@ -9,6 +9,9 @@ GArray *hot_loops_new(void);
 /* Adds one process's sampled_loops. */
 void hot_loops_add(GArray *rows, const struct observations *observations, const GPtrArray *loops);
 
+/* Sets each region's `hot_lanes`, once all processes are added. */
+void hot_loops_mark_regions(GArray *rows, struct model *model);
+
 /* `sampled_s` is all the sampled time. */
 void hot_loops_report(GArray *rows, struct model *model, double sampled_s);
 

@@ -49,6 +49,14 @@ static void read_process(void *data, struct model *model, const struct loaded_pr
     observations_clear(&observations);
 }
 
+static void describe(void *data, struct model *model)
+{
+    struct state *state = data;
+    if (state->hot_loops) {
+        hot_loops_mark_regions(state->hot_loops, model);
+    }
+}
+
 static void pass_to_atomics(const struct cause *cause, struct atomic_samples *atomics)
 {
     GHashTableIter each;
@@ -116,6 +124,7 @@ static void explain(void *data, struct model *model)
     hot_loops_report(hot_loops, model, state->sampled_s);
 }
 
-const struct analysis_module instructions_module = {.state_size = sizeof(struct state),
-                                                    .read = read_process,
-                                                    .phases = {[PHASE_DETECT] = detect, [PHASE_EXPLAIN] = explain}};
+const struct analysis_module instructions_module = {
+    .state_size = sizeof(struct state),
+    .read = read_process,
+    .phases = {[PHASE_DESCRIBE] = describe, [PHASE_DETECT] = detect, [PHASE_EXPLAIN] = explain}};

@@ -44,6 +44,7 @@ struct region {
     bool nowait, combined, hidden_barrier, hidden_tasks, unoptimized;
     const char *library;  /* NULL, or the module's short name if the user did not build it */
     bool is_line_guessed; /* debug information gave no sure line, so it was looked for in the source */
+    uint32_t hot_lanes;   /* after PHASE_DESCRIBE: the vector width of its hottest machine loop; 0 if none was seen */
     struct totals totals; /* a region within itself is not counted twice */
     struct path *paths;   /* linked by next_of_region */
 };

@@ -87,6 +87,8 @@ static struct pass_work work_of_pass(const struct model *model, const struct spr
     return (struct pass_work){.passes = passes,
                               .mean_s = spread->mean_s / passes,
                               .wait_s = loss->largest_s / passes,
+                              .most_s = spread->most_s / passes,
+                              .busiest = spread->busiest,
                               .is_steady = !slowest_changes(spread, loss),
                               .has_starved_thread = spread->least_s < threshold.starved_share * spread->most_s};
 }

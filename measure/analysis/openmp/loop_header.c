@@ -9,6 +9,10 @@
     "(?:\\w+[ \\t]*:[ \\t]*)?do[ \\t]*(?:\\d+[ \\t,]*)?([a-z]\\w*)[ \\t]*=[ \\t]*" FORTRAN_BOUND                       \
     "[ \\t]*,[ \\t]*" FORTRAN_BOUND "[ \\t\\r]*(?:![^\\n]*)?\\n"
 
+/* The start of a loop of any form. */
+#define C_LOOP "\\b(for|while)\\s*\\("
+#define FORTRAN_LOOP "(^|[\\n:;])[ \\t\\d]*do\\b"
+
 /* Names, members, arithmetic and sizes. Any other call, or what may be one in Fortran, could have an effect. */
 #define PLAIN_VALUE "^(?!.*(\\+\\+|--))(?!.*(?<!size|length)(?<=\\w)\\s*\\()([\\w .%+*/()[\\],-]|->|::)+$"
 
@@ -93,6 +97,8 @@ struct loop_header loop_header_read(const struct source *source, uint32_t direct
         header.trips = (uint64_t)MAX(0, span) + (source->is_fortran || strstr(parts[0], "<="));
     }
     header.inner = inner_loop_of(source, parts[1], body);
+    header.has_third_loop =
+        text_matches(body, source->is_fortran ? "(?s)" FORTRAN_LOOP ".*" FORTRAN_LOOP : "(?s)" C_LOOP ".*" C_LOOP);
     header.follows_outer_loop = follows_outer_loop(source, directive_line, lower, body);
     return header;
 }

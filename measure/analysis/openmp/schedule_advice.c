@@ -19,26 +19,95 @@ struct uneven_loop {
     double trips, iteration_s; /* 0 if iterations were not counted */
 };
 
-/* Even equal iterations leave some threads with one fewer. */
+static bool is_short_pass(const struct uneven_loop *loop)
+{
+    return loop->work.mean_s < threshold.cached_pass_s;
+}
+
+static bool has_fixed_mapping(const struct uneven_loop *loop)
+{
+    return loop->schedule.kind != SCHEDULE_DYNAMIC && loop->schedule.kind != SCHEDULE_GUIDED;
+}
+
+/* Even equal iterations leave some threads with one fewer. In a short pass, fewer than two for each thread are too few
+ * whatever the wait: handing them out would mainly move their data between caches. */
 static bool has_too_few_iterations(const struct uneven_loop *loop)
 {
     double each = loop->trips / loop->threads;
+    if (each > 1 && each < 2 && is_short_pass(loop)) {
+        return true;
+    }
     return loop->trips > 0 &&
            (ceil(each - 0.01) - each) * loop->iteration_s >= threshold.steady_skew_share * loop->work.wait_s;
 }
 
-static void advise_more_iterations(struct finding *finding, const struct uneven_loop *loop, const char *opening)
+/* As with equal iterations under a static schedule, the slowest thread is one that has an iteration more. */
+static bool has_equal_iterations(const struct uneven_loop *loop)
+{
+    double each = loop->trips / loop->threads;
+    return has_fixed_mapping(loop) && loop->work.busiest < fmod(round(loop->trips), round(loop->threads)) &&
+           loop->work.most_s >= (1 - threshold.jitter_share) * ceil(each) * loop->iteration_s;
+}
+
+/* NULL if none is safe. Static pieces of unequal iterations can add to the slowest thread's work, unless it has only
+ * one iteration now. Dynamic pieces move data between caches, which can double the time of a short pass. */
+static const char *schedule_for_pieces(const struct uneven_loop *loop)
+{
+    bool has_one_each = loop->trips > 0 ? loop->trips <= loop->threads : loop->work.has_starved_thread;
+    if (has_one_each || has_equal_iterations(loop)) {
+        return "schedule(static)";
+    }
+    return is_short_pass(loop) ? NULL : "schedule(dynamic)";
+}
+
+/* GCC at -O2 stops vectorising a loop whose length is no longer a constant, unless it has `simd`. But Clang obeys
+ * `simd` even where vectors are slower, so a scalar loop must not get it. */
+static void advise_on_vectors(struct finding *finding, const struct uneven_loop *loop)
+{
+    uint32_t lanes = loop->region->hot_lanes;
+    if (lanes == 1) {
+        return;
+    }
+    finding_count(finding, "block_multiple", llround(threshold.vector_block));
+    finding_advice(finding, "%s make the length of a block a multiple of {block_multiple}%s.",
+                   lanes ? "The code is vectorised. To keep it so," : "If the code is vectorised now,",
+                   loop->code.has_third_loop
+                       ? ""
+                       : ", and give the loop over one block omp simd, with the same private and reduction clauses");
+}
+
+/* Collapsing the inner loop itself would be simpler, but compilers then compute its indexes anew in each iteration and
+ * do not vectorise it. */
+static void advise_blocks(struct finding *finding, const struct uneven_loop *loop, const char *schedule)
 {
     bool can_collapse = loop->code.inner != INNER_LOOP_NONE && !text_matches(loop->directive, "\\bcollapse\\b");
-    bool is_dynamic = loop->schedule.kind == SCHEDULE_DYNAMIC;
+    finding_count(finding, "blocks", llround(loop->threads));
     if (can_collapse) {
-        finding_text(finding, "clause", "collapse(2)");
-        finding_advice(
-            finding, "%s if the iterations of %s inner loop are independent too, share both with {clause}%s.", opening,
-            loop->code.inner == INNER_LOOP_COLLAPSIBLE ? "its" : "an", is_dynamic ? " and schedule(static)" : "");
-        finding_advice(finding, "Time it, since compilers may not vectorise a collapsed loop.");
+        g_autofree char *clause = g_strconcat("collapse(2) ", schedule, NULL);
+        finding_text(finding, "clause", clause);
+        finding_advice(finding,
+                       "If the iterations of %s inner loop are independent too, cut it into {blocks:block}: put a loop "
+                       "over the blocks between the two loops, and use {clause}. Do not collapse the inner loop "
+                       "itself, which can be many times slower.",
+                       loop->code.inner == INNER_LOOP_COLLAPSIBLE ? "its" : "an");
     } else {
-        finding_advice(finding, "%s split them, so that there are several for each thread.", opening);
+        finding_advice(finding, "Cut the work of each into {blocks:block}, and share all the blocks with %s.",
+                       schedule);
+    }
+    advise_on_vectors(finding, loop);
+}
+
+static void advise_more_iterations(struct finding *finding, const struct uneven_loop *loop)
+{
+    const char *schedule = schedule_for_pieces(loop);
+    if (loop->work.wait_s < threshold.least_split_wait_s) {
+        finding_advice(finding, "A pass is too short for splitting them to pay: share an outer loop instead.");
+    } else if (!schedule) {
+        finding_advice(finding, "They may differ in cost, and then equal pieces of them could be slower. Divide the "
+                                "work into one block for each thread, all of the same cost.");
+        advise_on_vectors(finding, loop);
+    } else {
+        advise_blocks(finding, loop, schedule);
     }
 }
 
@@ -49,8 +118,7 @@ static bool prefers_static(const struct uneven_loop *loop)
     enum schedule_kind kind = loop->schedule.kind;
     bool is_in_blocks =
         kind == SCHEDULE_NONE || kind == SCHEDULE_AUTO || (kind == SCHEDULE_STATIC && !loop->schedule.has_chunk);
-    bool is_cheap =
-        loop->trips > 0 ? loop->iteration_s < threshold.cheap_iteration_s : loop->work.mean_s < threshold.cached_pass_s;
+    bool is_cheap = loop->trips > 0 ? loop->iteration_s < threshold.cheap_iteration_s : is_short_pass(loop);
     return is_in_blocks && loop->work.is_steady && is_cheap;
 }
 
@@ -126,8 +194,7 @@ static double advised_chunks(const struct uneven_loop *loop)
 static void advise(struct finding *finding, const struct uneven_loop *loop)
 {
     struct schedule schedule = loop->schedule;
-    bool is_fixed = schedule.kind != SCHEDULE_DYNAMIC && schedule.kind != SCHEDULE_GUIDED;
-    const char *reliance = is_fixed || text_matches(loop->directive, "\\bordered\\b")
+    const char *reliance = has_fixed_mapping(loop) || text_matches(loop->directive, "\\bordered\\b")
                                ? loop_mapping_reliance(finding->model, loop->region)
                                : NULL;
     double chunks = advised_chunks(loop);
@@ -135,7 +202,14 @@ static void advise(struct finding *finding, const struct uneven_loop *loop)
         schedule.kind == SCHEDULE_DYNAMIC && schedule.chunk &&
         (schedule.chunk == 1 || (loop->trips > 0 && (double)schedule.chunk * chunks < 2 * loop->trips));
     if (has_too_few_iterations(loop)) {
-        advise_more_iterations(finding, loop, "No schedule can share so few iterations evenly:");
+        finding_advice(finding, "No schedule can share so few iterations evenly.");
+        if (reliance) {
+            finding_advice(finding,
+                           "Make their number a multiple of the team's size. Splitting them is not safe here: %s.",
+                           reliance);
+        } else {
+            advise_more_iterations(finding, loop);
+        }
         return;
     }
     if (reliance) {
@@ -155,8 +229,9 @@ static void advise(struct finding *finding, const struct uneven_loop *loop)
     } else {
         advise_clause(finding, loop, chunks);
     }
-    if (loop->trips <= 0 && (loop->work.has_starved_thread || is_fine_already)) {
-        advise_more_iterations(finding, loop, "Its iterations may be too few:");
+    if (loop->trips <= 0 && !reliance && (loop->work.has_starved_thread || is_fine_already)) {
+        finding_advice(finding, "The rest of this advice holds only if it has very few iterations.");
+        advise_more_iterations(finding, loop);
     }
 }
 

@@ -7,7 +7,9 @@
 struct pass_work {
     double passes;
     double mean_s, wait_s; /* of the average thread in one pass */
-    bool is_steady;        /* the same thread is the slowest in most passes */
+    double most_s;         /* of the busiest thread */
+    uint32_t busiest;
+    bool is_steady; /* the same thread is the slowest in most passes */
     bool has_starved_thread;
 };
 

@@ -78,6 +78,39 @@ TEST(advice_fits_the_iterations)
     check_advice((struct timed_loop){"directive=for*", 10, 0, {0.4, 1}}, "Add schedule(dynamic, 1 + n / 64)");
 }
 
+static void check_few_iterations(struct timed_loop loop, const char *wanted, bool has_blocks)
+{
+    struct model *model = sketch_model(loop_sketch(loop));
+    const struct finding *finding = finding_of(model, PROBLEM_UNBALANCED);
+    if (!strstr(finding->advice, wanted) || has_blocks != (finding_figure(finding, "blocks") != NULL)) {
+        printf("\n%s: %s\n", loop.clauses, finding->advice);
+        CU_FAIL("the advice does not fit");
+    }
+    CU_ASSERT_EQUAL(finding->edits->len, 0);
+    model_free(model);
+}
+
+TEST(few_iterations_are_cut_into_blocks_with_a_schedule_that_is_no_slower)
+{
+    const char *plain = "directive=for*", *dynamic = "directive=for*schedule=dynamic*";
+    check_few_iterations((struct timed_loop){plain, 1000, 3, {1, 0.5}}, "collapse(2) schedule(static)", true);
+    check_few_iterations((struct timed_loop){plain, 1000, 3, {1, 0.1}}, "collapse(2) schedule(static)", true);
+    check_few_iterations((struct timed_loop){plain, 1000, 1, {1, 0}}, "collapse(2) schedule(static)", true);
+    check_few_iterations((struct timed_loop){plain, 10, 3, {0.5, 1}}, "collapse(2) schedule(dynamic)", true);
+    check_few_iterations((struct timed_loop){dynamic, 10, 3, {1, 0.5}}, "collapse(2) schedule(dynamic)", true);
+    check_few_iterations((struct timed_loop){"directive=for collapse(2)*", 10, 3, {1, 0.5}}, "Cut the work", true);
+}
+
+TEST(few_iterations_are_not_cut_where_that_could_do_harm)
+{
+    const char *plain = "directive=for*";
+    check_few_iterations((struct timed_loop){plain, 1000, 3, {0.5, 1}}, "differ in cost", false);
+    check_few_iterations((struct timed_loop){plain, 1000, 3, {1, 0.8}}, "differ in cost", false);
+    check_few_iterations((struct timed_loop){plain, 150000, 3, {1, 0.5}}, "too short", false);
+    check_few_iterations((struct timed_loop){"directive=for ordered*", 10, 3, {1, 0.5}}, "not safe", false);
+    check_few_iterations((struct timed_loop){"directive=for nowait*hasNowait=1*", 10, 3, {1, 0.5}}, "not safe", false);
+}
+
 TEST(the_schedule_of_the_launch_is_not_advised_again)
 {
     struct sketch *sketch = loop_sketch((struct timed_loop){"directive=for*schedule=runtime*", 10, 200, {0.4, 1}});
@@ -151,6 +184,22 @@ TEST(a_bound_is_repeated_only_if_it_has_no_effects)
     check_header(true, "      DO 10 I = J, G%N\n   10 CONTINUE", "G%N - J", INNER_LOOP_NONE);
     check_header(true, "do i = 1, next(k)\nend do", NULL, INNER_LOOP_NONE);
     check_header(true, "do i = 1, n, 2\nend do", NULL, INNER_LOOP_UNKNOWN);
+}
+
+static bool has_third_loop(bool is_fortran, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    struct source source = {.lines = lines, .line_count = g_strv_length(lines), .is_fortran = is_fortran};
+    g_auto(LoopHeader) header = loop_header_read(&source, 1);
+    return header.has_third_loop;
+}
+
+TEST(a_loop_inside_the_inner_loop_is_seen)
+{
+    CU_ASSERT(has_third_loop(false, "#pragma omp for\nfor (i = 0; i < n; i++)\nfor (;;)\nwhile (f()) g();"));
+    CU_ASSERT(!has_third_loop(false, "#pragma omp for\nfor (i = 0; i < n; i++)\nfor (;;) wait_for();\nfor (;;) f();"));
+    CU_ASSERT(has_third_loop(true, "!$omp do\ndo i = 1, n\ndo j = 1, m\nx: DO k = 1, 3\nend do x\nend do\nend do"));
+    CU_ASSERT(!has_third_loop(true, "!$omp do\ndo i = 1, n\ndo j = 1, m\ndot = 1\nend do\nend do"));
 }
 
 static bool is_rectangular(bool is_fortran, const char *text, uint64_t depth)
