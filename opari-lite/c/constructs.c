@@ -93,6 +93,7 @@ static bool ends_by_cleanup(const struct rewriting *rewriting, const struct part
 static struct call call_around(const struct rewriting *rewriting, int index)
 {
     return (struct call){.region = rewriting->regions[index],
+                         .team = rewriting->site->parent ? rewriting->site->parent->region : 0,
                          .ctc = rewriting->plan.parts[index].ctc,
                          .thread = rewriting->outer_threads[index],
                          .mask = rewriting->plan.mask,
@@ -181,6 +182,9 @@ static void open_part(const struct rewriting *rewriting, int index)
         if (rewriting->inner_threads[index]) {
             write_thread_variable(writer, rewriting->inner_threads[index]);
         }
+        if (rewriting->plan.has_last_barrier) {
+            write_code(writer, "int __pomp_owes_%d = 0; ", call.region);
+        }
         if (ends_by_cleanup(rewriting, part)) {
             write_cleanup(writer, part->end.list[0], call.region);
         }
@@ -197,7 +201,7 @@ static void write_end_steps(const struct rewriting *rewriting, int index)
 
 static bool ends_in_braces(const struct rewriting *rewriting)
 {
-    return rewriting->plan.ends_in_body && rewriting->site->braced;
+    return rewriting->plan.has_last_barrier && rewriting->site->braced;
 }
 
 static void close_part(const struct rewriting *rewriting, int index)

@@ -1,6 +1,7 @@
 /* Finds each directive's statement. Outside constructs most text is skipped; inside, blocks need only their brackets
  * matched, and the grammar of statements matters where there are no braces. */
 #include "opari-lite/c/cursor.h"
+#include "opari-lite/c/last_branches.h"
 
 static void scan_statement(struct scanner *scanner);
 static void scan_item(struct scanner *scanner);
@@ -173,21 +174,28 @@ static void scan_section(struct scanner *scanner)
     }
 }
 
-/* The construct whose end is that of the site's statement, and which is met whenever that is reached. */
-static struct node *last_statement(const struct c_site *site)
+static void note_last_constructs(const struct scanner *scanner, guint index)
 {
-    const struct c_site *inner = site->last_inner;
-    if (!inner || inner->fault) {
-        return NULL;
+    const struct c_site *site = scanner->sites->pdata[index], *inner = site->last_inner;
+    if (!site_is(site, CONSTRUCT_PARALLEL) || !inner || inner->fault) {
+        return;
     }
     bool is_last = site->braced ? !inner->is_substatement && !inner->has_prefix && inner->closing_brace == site->end
                                 : inner->start == site->node->body_start && inner->end == site->end;
-    return is_last ? inner->node : NULL;
+    if (is_last) {
+        node_note_last(inner->node);
+    } else if (scanner->unit->options->preprocessed && !site->fault) {
+        note_last_branches(scanner->unit, scanner->sites, index);
+    }
 }
 
 static void scan_body(struct scanner *scanner, struct c_site *site, void (*scan)(struct scanner *))
 {
     long outer_braces = scanner->braces_at_open;
+    guint index = scanner->sites->len - 1;
+    while (scanner->sites->pdata[index] != site) {
+        index--;
+    }
     scanner->open = site;
     scanner->braces_at_open = scanner->braces;
     site->braced = scanner->token.kind == '{' && !next_directive(scanner);
@@ -198,7 +206,7 @@ static void scan_body(struct scanner *scanner, struct c_site *site, void (*scan)
 
     site->end = site->node->body_end = MAX(site->head_end, scanner->previous.end);
     site->last_token = scanner->previous.start;
-    site->node->last_statement = last_statement(site);
+    note_last_constructs(scanner, index);
     if (site->parent) {
         site->parent->last_inner = site;
         site->parent->node->has_functions |= site->node->has_functions;

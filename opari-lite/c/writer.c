@@ -231,9 +231,11 @@ void write_steps(struct writer *writer, const struct steps *steps, struct call c
         if (steps->list[i] == STEP_BARRIER) {
             write_pragma(writer, "barrier");
         } else if (steps->list[i] == STEP_LAST_BARRIER) {
-            write_code(writer, "{ int __pomp_once; ");
+            write_code(writer, "if (__pomp_owes_%d) { int __pomp_once; ", call.region);
             write_pragma(writer, "for schedule(static)");
             write_code(writer, "for (__pomp_once = 0; __pomp_once < 1; __pomp_once++) {} } ");
+        } else if (steps->list[i] == STEP_OWE_BARRIER) {
+            write_code(writer, "__pomp_owes_%d = 1; ", call.team);
         } else if (steps->list[i] == STEP_MASK) {
             write_pragma(writer, call.mask);
             write_code(writer, "{ ");

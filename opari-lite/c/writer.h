@@ -23,6 +23,7 @@ struct writer {
 /* The arguments of an event. Its token is the variable __pomp_token_<region>. */
 struct call {
     int region;
+    int team; /* the region of the construct around it, for STEP_OWE_BARRIER */
     const char *ctc;
     const char *thread;         /* an expression for the thread's number; NULL asks the runtime */
     const char *mask;           /* for STEP_MASK */

@@ -10,6 +10,7 @@
 struct item {
     struct span span;
     struct scope *scope;
+    size_t end_if;        /* of ELSE and END IF: the END IF to which the branch before it leads; else 0 */
     bool starts_new_line; /* it followed a semicolon, and text is put there */
     char *replacement;
 };

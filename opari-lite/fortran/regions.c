@@ -18,6 +18,7 @@ struct rewriting {
     struct stage stages[MOST_PARTS];
     struct stage *holder; /* the innermost part, here or further out, that makes private copies; or NULL */
     char *count;          /* the variable in which each thread counts its iterations, or NULL */
+    char *owes;           /* the flag for STEP_OWE_BARRIER, or NULL */
     struct iterations iterations;
 };
 
@@ -90,6 +91,10 @@ static void prepare_stage(const struct program *program, const struct omp_region
     if (makes_copies(region, part)) {
         rewriting->holder = stage;
     }
+    if (rewriting->plan.has_last_barrier) {
+        rewriting->owes = g_strdup_printf("%sowes_%d", program->prefix, region->depth);
+        declare_private(region, "logical", rewriting->owes);
+    }
 }
 
 static void prepare(struct program *program, struct omp_region *region)
@@ -127,9 +132,11 @@ static void write_last_barrier(struct code *code, const struct omp_region *regio
 {
     g_autofree char *counter = g_strconcat(code->program->prefix, "once", NULL);
     sites_declare(region->scope, "integer", counter);
+    code_statement(code, "if (%s) then", region->rewriting->owes);
     code_directive(code, "do schedule(static)");
     code_statement(code, "do %s = 1, 1", counter);
     code_statement(code, "end do");
+    code_statement(code, "end if");
 }
 
 static void write_step(struct code *code, const struct omp_region *region, const struct stage *stage,
@@ -140,6 +147,8 @@ static void write_step(struct code *code, const struct omp_region *region, const
         code_directive(code, "barrier");
     } else if (step == STEP_LAST_BARRIER) {
         write_last_barrier(code, region);
+    } else if (step == STEP_OWE_BARRIER) {
+        code_statement(code, "%s = .true.", region->parent->rewriting->owes);
     } else if (step == STEP_MASK) {
         code_directive(code, "%s", mask);
     } else if (step == STEP_UNMASK) {
@@ -227,6 +236,9 @@ static void write_opening(struct program *program, const struct omp_region *regi
                            lists_sites(region, stage) ? sharing : "");
         }
         write_inside(&code, region, stage, &stage->part->begin);
+    }
+    if (rewriting->owes) {
+        code_statement(&code, "%s = .false.", rewriting->owes);
     }
     const struct part *innermost = plan_innermost(&rewriting->plan);
     if (region->block_depth && innermost->end.count && !innermost->begin.count) {
@@ -324,6 +336,7 @@ static void free_rewriting(struct rewriting *rewriting)
         g_string_free(rewriting->stages[i].clauses, TRUE);
     }
     g_free(rewriting->count);
+    g_free(rewriting->owes);
     iterations_clear(&rewriting->iterations);
     plan_clear(&rewriting->plan);
     g_free(rewriting);

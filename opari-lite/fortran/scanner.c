@@ -162,6 +162,23 @@ static void follow_structure(struct scanner *scanner, enum syntax_kind kind)
     }
 }
 
+static void follow_branches(struct scanner *scanner, const struct syntax *syntax)
+{
+    GArray *open = scanner->open_branches;
+    scanner->has_lost_branches |= syntax->branch ? scanner->statement->span.branch || scanner->statement->span.is_cut
+                                                 : syntax->kind == SYNTAX_INCLUDE && open->len;
+    if (!syntax->branch || scanner->has_lost_branches) {
+        return;
+    }
+    size_t item = syntax->branch == BRANCH_IF ? 0 : scanner->item;
+    g_array_append_val(open, item);
+    while (syntax->branch == BRANCH_END_IF && open->len && item) {
+        item = g_array_index(open, size_t, open->len - 1);
+        g_array_set_size(open, open->len - 1);
+        program_item(scanner->program, item)->end_if = item ? scanner->item : 0;
+    }
+}
+
 /* Notes what a statement may do. Each guess errs on the safe side. */
 static void note_content(struct scanner *scanner, const struct syntax *syntax)
 {
@@ -210,7 +227,13 @@ static void scan_statement(struct scanner *scanner)
     }
     nesting_statement(scanner, loop);
     follow_structure(scanner, syntax.kind);
+    struct do_loop *open = scanner->loop;
+    follow_branches(scanner, &syntax);
     close_loops(scanner, syntax.kind);
+    /* The label of an END IF may end a loop, which then goes on. */
+    if (scanner->loop != open) {
+        program_item(scanner->program, scanner->item)->end_if = 0;
+    }
 }
 
 static void scan_item(struct scanner *scanner)
@@ -236,6 +259,7 @@ bool program_scan(struct program *program)
     struct scanner scanner = {.program = program,
                               .statement = &reader.statement,
                               .just_closed = g_ptr_array_new(),
+                              .open_branches = g_array_new(FALSE, FALSE, sizeof(size_t)),
                               .device_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     while (!scanner.refused && reader_next(&reader)) {
         scan_item(&scanner);
@@ -250,6 +274,7 @@ bool program_scan(struct program *program)
     }
     program->branch_ends = g_array_ref(reader.branch_ends);
     g_ptr_array_unref(scanner.just_closed);
+    g_array_unref(scanner.open_branches);
     g_hash_table_unref(scanner.device_names);
     reader_clear(&reader);
     return !scanner.refused;

@@ -12,8 +12,10 @@ struct scanner {
     struct do_loop *loop;
     struct omp_region *region;
     GPtrArray *just_closed;   /* regions whose optional END directive may come next, from the inside out */
+    GArray *open_branches;    /* 0 for each open IF construct, followed by the items of its ELSE statements */
     GHashTable *device_names; /* names, in lower case, that `declare target` lists */
     bool declares_target, muted, refused;
+    bool has_lost_branches; /* an IF construct may be cut by the preprocessor or by a file that is not read */
 };
 
 void scanner_refuse(struct scanner *scanner, size_t item, const char *reason);

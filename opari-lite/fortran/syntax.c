@@ -116,6 +116,14 @@ static enum syntax_kind kind_by_keyword(const char *text)
     return SYNTAX_OTHER;
 }
 
+static enum syntax_branch branch_of(const char *text)
+{
+    return at_end(after_word(after_group(after_word(text, "if")), "then")) ? BRANCH_IF
+           : after_word(text, "else") && !after_word(text, "elsewhere")    ? BRANCH_ELSE
+           : after_word(text, "endif")                                     ? BRANCH_END_IF
+                                                                           : BRANCH_NONE;
+}
+
 struct syntax syntax_of(const char *text, enum syntax_place place)
 {
     const char *after_construct_name = after_word(after_name(text), ":");
@@ -130,6 +138,7 @@ struct syntax syntax_of(const char *text, enum syntax_place place)
     if (after_word(after_designator(text), "=")) {
         return syntax;
     }
+    syntax.branch = branch_of(text);
     const char *ended = after_word(text, "end");
     syntax.kind = ended                             ? kind_of_end(ended, place)
                   : read_unit(text, place, &syntax) ? SYNTAX_UNIT

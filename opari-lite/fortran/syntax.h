@@ -23,6 +23,9 @@ enum syntax_kind {
     SYNTAX_END_BLOCK,
 };
 
+/* The statements of an IF construct, whose kind is SYNTAX_OTHER. */
+enum syntax_branch { BRANCH_NONE, BRANCH_IF, BRANCH_ELSE /* also ELSE IF */, BRANCH_END_IF };
+
 enum syntax_place {
     PLACE_OUTSIDE,   /* between program units */
     PLACE_CONTAINS,  /* between the procedures of a unit */
@@ -33,6 +36,7 @@ enum syntax_place {
 
 struct syntax {
     enum syntax_kind kind;
+    enum syntax_branch branch;
 
     /* Of a unit. */
     const char *name; /* of a subroutine or function; else NULL */

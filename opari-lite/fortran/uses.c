@@ -93,12 +93,20 @@ static void read_loops(const struct omp_region *region)
 }
 
 /* A label that ends the construct's loop may also end a loop around it, which then goes on. */
-static bool is_last_statement(const struct omp_region *region)
+static bool is_last_statement(const struct program *program, const struct omp_region *region)
 {
     const struct do_loop *around = region->loop ? region->loop->parent : NULL;
     const struct omp_region *parent = region->parent;
-    return parent && parent->end && !parent->block_depth && parent->last == region->last + 1 &&
-           !(around && around->last == region->last) && !region->in_pure_loop;
+    if (!parent || !parent->end || parent->block_depth || (around && around->last == region->last) ||
+        region->in_pure_loop) {
+        return false;
+    }
+    size_t next = region->last + 1;
+    while (next < parent->last && program_item(program, next)->end_if) {
+        size_t end_if = program_item(program, next)->end_if;
+        next = end_if + (end_if == next);
+    }
+    return next == parent->last;
 }
 
 void complete_tree(const struct program *program)
@@ -113,8 +121,8 @@ void complete_tree(const struct program *program)
         node->body_start = region->first + 1;
         node->body_end = region->last;
         read_loops(region);
-        if (is_last_statement(region)) {
-            region->parent->node->last_statement = node;
+        if (is_last_statement(program, region)) {
+            node_note_last(node);
         }
     }
 }

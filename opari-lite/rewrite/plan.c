@@ -72,8 +72,17 @@ static void describe(const struct planner *planner, struct part *part, struct co
 /* Whether the team's closing event would otherwise take from the compiler the choice to drop this barrier. */
 static bool leaves_barrier_to_team(const struct unit *unit, const struct node *node)
 {
-    return node && has_quirk(unit->options, QUIRK_MAY_DROP_LAST_BARRIER) && may_rewrite(node, REWRITE_LAST_BARRIER) &&
+    return has_quirk(unit->options, QUIRK_MAY_DROP_LAST_BARRIER) && may_rewrite(node, REWRITE_LAST_BARRIER) &&
            !node->parent->silent && levels_allow(&unit->options->levels, POMP_EVENT_Parallel_end);
+}
+
+static bool takes_last_barrier(const struct unit *unit, const struct node *team)
+{
+    const struct node *last = team->last_inner;
+    while (last && !leaves_barrier_to_team(unit, last)) {
+        last = last->next_last;
+    }
+    return last != NULL;
 }
 
 static void make_barrier_explicit(struct part *part)
@@ -154,9 +163,9 @@ static void plan_body(const struct planner *planner, struct part *part)
     push_allowed(planner, &part->begin, row->begin);
     push_allowed(planner, &part->end, row->end);
     part->has_token = part->begin.count && (row->kind == KIND_PARALLEL || row->kind == KIND_TASK);
-    if (leaves_barrier_to_team(planner->unit, planner->node->last_statement)) {
+    if (takes_last_barrier(planner->unit, planner->node)) {
         push(&part->end, STEP_LAST_BARRIER);
-        planner->plan->ends_in_body = true;
+        planner->plan->has_last_barrier = true;
     }
 }
 
@@ -218,6 +227,9 @@ static void plan_events(const struct planner *planner, struct part *part, bool c
         plan_barrier(planner, part, &context);
     }
     push_allowed(planner, &part->after, row->after);
+    if (leaves_barrier_to_team(planner->unit, planner->node)) {
+        push(&part->after, STEP_OWE_BARRIER);
+    }
     describe(planner, part, context);
 }
 

@@ -20,11 +20,12 @@ struct construct_facts {
 
 /* The steps that are no events. */
 #define STEP_BARRIER ((enum pomp_event)(EVENT_NUMBERS - 1))      /* `omp barrier` */
-#define STEP_LAST_BARRIER ((enum pomp_event)(EVENT_NUMBERS - 2)) /* an empty worksharing loop */
+#define STEP_LAST_BARRIER ((enum pomp_event)(EVENT_NUMBERS - 2)) /* an empty worksharing loop, if one is owed */
 #define STEP_MASK ((enum pomp_event)(EVENT_NUMBERS - 3))         /* the plan's mask, for the steps up to the next */
 #define STEP_UNMASK ((enum pomp_event)(EVENT_NUMBERS - 4))
 #define STEP_TUNABLE_ENTER ((enum pomp_event)(EVENT_NUMBERS - 5)) /* with the plan's `tunable` */
 #define STEP_TUNABLE_LEAVE ((enum pomp_event)(EVENT_NUMBERS - 6))
+#define STEP_OWE_BARRIER ((enum pomp_event)(EVENT_NUMBERS - 7)) /* to the team around the construct */
 
 struct steps {
     int count;
@@ -49,12 +50,14 @@ enum { MOST_PARTS = 3 };
 struct construct_plan {
     int part_count;
     struct part parts[MOST_PARTS];
-    bool is_split;     /* else only the innermost part has a directive, which is as the user wrote it */
-    bool ends_in_body; /* the `end` steps come before the variables of the user's block cease to exist */
-    char *mask;        /* a `master` or `masked` directive, or NULL */
-    char *tunable;     /* the arguments of pomp_tunable_enter, or NULL; the loop's directive is then never the user's */
-    int num_threads;   /* for Parallel_enter */
-    bool never_forks;  /* likewise: its `if` clause is a false literal */
+    bool is_split; /* else only the innermost part has a directive, which is as the user wrote it */
+    /* Each thread has a flag for STEP_OWE_BARRIER, false at first. The `end` steps come before the variables of the
+     * user's block cease to exist. */
+    bool has_last_barrier;
+    char *mask;       /* a `master` or `masked` directive, or NULL */
+    char *tunable;    /* the arguments of pomp_tunable_enter, or NULL; the loop's directive is then never the user's */
+    int num_threads;  /* for Parallel_enter */
+    bool never_forks; /* likewise: its `if` clause is a false literal */
 };
 
 /* For a directive of any association but DECLARATIVE and CONTROL. Warnings are given for `offset`. */

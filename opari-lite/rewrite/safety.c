@@ -213,8 +213,8 @@ static bool barrier_may_follow(const struct node *node)
 static bool barrier_may_end_team(const struct node *node)
 {
     const struct node *team = node->parent;
-    return node_is(team, CONSTRUCT_PARALLEL) && team->last_statement == node && !team->cancelled &&
-           barrier_may_follow(node) && !(body_calls(node) && lends_copies(node));
+    return node_is(team, CONSTRUCT_PARALLEL) && node->is_last && !team->cancelled && barrier_may_follow(node) &&
+           !(body_calls(node) && lends_copies(node));
 }
 
 static bool is_untied_task(const struct node *node)

@@ -113,6 +113,13 @@ struct node *tree_add(struct tree *tree, struct node *parent, const struct direc
     return node;
 }
 
+void node_note_last(struct node *node)
+{
+    node->is_last = true;
+    node->next_last = node->parent->last_inner;
+    node->parent->last_inner = node;
+}
+
 void node_add_loop(struct node *node, struct loop_header header)
 {
     if (!node->loops) {

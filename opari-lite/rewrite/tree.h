@@ -26,9 +26,11 @@ struct node {
     struct node *parent;
     const struct directive *directive;
     const struct directive *end; /* Fortran's END directive, or NULL */
-    struct node *last_statement; /* the construct that is the last statement of its body, or NULL */
+    struct node *last_inner;     /* a list of the constructs directly inside it that have `is_last` */
+    struct node *next_last;
     GArray *loops;               /* struct loop_header, from the outside in; NULL unless all are known */
     size_t body_start, body_end; /* of a nest of loops, those of the innermost */
+    bool is_last;                /* after it, a thread goes straight to the end of its parent's body */
     bool cancelled;              /* a directive with TRAIT_CANCELS stands directly inside it */
     bool has_scan, has_tasks;
     bool tasks_share_all; /* one of its tasks may share a variable that it does not list */
@@ -43,6 +45,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
 /* Adds a directive, and tells the constructs around it. `parent` may be NULL. */
 struct node *tree_add(struct tree *tree, struct node *parent, const struct directive *directive, size_t place);
+
+void node_note_last(struct node *node);
 
 /* Takes over the header's texts. */
 void node_add_loop(struct node *node, struct loop_header header);
