@@ -35,8 +35,17 @@ static bool fill_table(void);
             wanted.name(POMP_ARGS_##signature);                                                                        \
         }                                                                                                              \
     }
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 #undef POMP_EVENT
+
+#define POMP_JOINED(number, name, lower, signature, first, second)                                                     \
+    static void in_turn_##name POMP_PARAMS_##signature                                                                 \
+    {                                                                                                                  \
+        wanted.first(POMP_ARGS_##signature);                                                                           \
+        wanted.second(handle, thread);                                                                                 \
+    }
+#include "pomp/joined_events.def"
+#undef POMP_JOINED
 
 /* A construct whose group is switched off never gets a handle, and its barrier goes with it. */
 static void barrier_enter_if_known(POMP_handle_t handle, int32_t thread)
@@ -108,6 +117,14 @@ static void choose(void)
     wanted.name = chosen.name && levels_allow(&levels, number) ? wanted.name : ignore_##name;
 #include "pomp/events.def"
 #undef POMP_EVENT
+#define POMP_JOINED(number, name, lower, signature, first, second)                                                     \
+    if (wanted.first == ignore_##first && wanted.second == ignore_##second) {                                          \
+        wanted.name = ignore_##name;                                                                                   \
+    } else if (!chosen.name || wanted.first != chosen.first || wanted.second != chosen.second) {                       \
+        wanted.name = in_turn_##name;                                                                                  \
+    }
+#include "pomp/joined_events.def"
+#undef POMP_JOINED
     madvise(&pomp_table, sizeof pomp_table, WIPE_ON_FORK);
     __atomic_store_n(&stage, CHOSEN, __ATOMIC_RELEASE);
     if (is_users) {
@@ -152,7 +169,7 @@ static bool fill_table(void)
         built_in->select();
     }
 #define POMP_EVENT(number, name, ...) __atomic_store_n(&pomp_table.events.name, wanted.name, __ATOMIC_RELEASE);
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 #undef POMP_EVENT
     return true;
 }
@@ -183,7 +200,7 @@ int POMP_Is_monitored(enum pomp_event event)
 #define POMP_EVENT(number, name, ...)                                                                                  \
     case POMP_EVENT_##name:                                                                                            \
         return wanted.name != ignore_##name;
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 #undef POMP_EVENT
     }
     return 0;

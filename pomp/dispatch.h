@@ -23,7 +23,7 @@ extern union pomp_table {
         __typeof__(POMP_##name) *handler = __atomic_load_n(&pomp_table.events.name, __ATOMIC_ACQUIRE);                 \
         (handler ? handler : pomp_first_##name)(POMP_ARGS_##signature);                                                \
     }
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 #undef POMP_EVENT
 
 #pragma GCC visibility pop

@@ -29,15 +29,19 @@
 #define POMP_ARGS_TRANSFER   handle, thread, transfer
 /* clang-format on */
 
+#define POMP_JOINED(number, name, lower, signature, ...) POMP_API void POMP_##name POMP_PARAMS_##signature;
+#include "pomp/joined_events.def"
+#undef POMP_JOINED
+
 struct pomp_events {
 #define POMP_EVENT(number, name, signature, ...) void(*name) POMP_PARAMS_##signature;
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 #undef POMP_EVENT
 };
 
 enum pomp_event {
 #define POMP_EVENT(number, name, ...) POMP_EVENT_##name = number,
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 #undef POMP_EVENT
 };
 
@@ -45,7 +49,7 @@ enum pomp_event {
 POMP_API int POMP_Is_monitored(enum pomp_event event);
 
 /* Whether a source may leave out a BLAS call's further scalars, and the `thread` of any event but Parallel_member,
- * Parallel_begin and Loop_enter. */
+ * Parallel_begin and a Loop_enter with bounds. */
 POMP_API int POMP_Keeps_totals_only(void);
 
 /* Function events for trampolines, on x86-64. The first three take a handle in rdi, change no register but rax and rdi,

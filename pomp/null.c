@@ -7,7 +7,7 @@
     void POMP_##name POMP_PARAMS_##signature                                                                           \
     {                                                                                                                  \
     }
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 
 int POMP_Is_monitored(enum pomp_event event)
 {

@@ -123,8 +123,10 @@ static char *arguments_of(const struct omp_region *region, const struct stage *s
     case SIGNATURE_MEMBER:
     case SIGNATURE_TASK:
         return stage->token_travels ? by_value(stage->token) : g_strdup("0_8");
+    case SIGNATURE_ITERATION:
+        return by_value(region->rewriting->count);
     default:
-        return event == POMP_EVENT_Loop_count ? by_value(region->rewriting->count) : NULL;
+        return NULL;
     }
 }
 

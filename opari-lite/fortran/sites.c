@@ -42,7 +42,7 @@ struct procedure {
 /* Events by their numbers, then helpers. */
 static const struct procedure procedures[EVENT_NUMBERS + HELPER_COUNT] = {
 #define POMP_EVENT(number, name, signature, ...) [number] = {#name, NULL, {POMP_FORTRAN_##signature(A){0}}},
-#include "pomp/events.def"
+#include "pomp/all_events.def"
     [EVENT_NUMBERS + HELPER_TESTED_LOGICAL] = {"tested_logical", "logical(4)", TESTED},
     [EVENT_NUMBERS + HELPER_TESTED_INTEGER] = {"tested_integer", "integer(4)", TESTED},
     [EVENT_NUMBERS + HELPER_ASKED_LOGICAL] = {"asked_logical", "logical(4)", ASKED},

@@ -5,9 +5,20 @@
 const struct event_row event_table[EVENT_NUMBERS] = {
 #define POMP_EVENT(number, name, signature, event_class, kind, ...)                                                    \
     [number] = {#name, SIGNATURE_##signature, KIND_##kind},
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 #undef POMP_EVENT
 };
+
+enum pomp_event events_joined(enum pomp_event first, enum pomp_event second)
+{
+#define POMP_JOINED(number, name, lower, signature, one, other)                                                        \
+    if (first == POMP_EVENT_##one && second == POMP_EVENT_##other) {                                                   \
+        return POMP_EVENT_##name;                                                                                      \
+    }
+#include "pomp/joined_events.def"
+#undef POMP_JOINED
+    return POMP_EVENT_None;
+}
 
 static const struct routine routines[] = {
 #define ROUTINE(name, result, argument, before, after)                                                                 \

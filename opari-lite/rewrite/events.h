@@ -39,6 +39,9 @@ enum { EVENT_NUMBERS = 256 };
 /* Indexed by enum pomp_event. */
 extern const struct event_row event_table[EVENT_NUMBERS];
 
+/* The call that raises both events, or POMP_EVENT_None. */
+enum pomp_event events_joined(enum pomp_event first, enum pomp_event second);
+
 struct routine {
     const char *name;
     const char *result_type, *argument_type; /* in C; the second is NULL if it takes no argument */

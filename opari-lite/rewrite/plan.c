@@ -366,6 +366,17 @@ static bool has_false_condition(const struct directive *directive)
            g_regex_match_simple(zero, clause->arguments, G_REGEX_RAW, 0);
 }
 
+static void join_events(struct steps *steps)
+{
+    struct steps apart = *steps;
+    steps->count = 0;
+    for (int i = 0; i < apart.count; i++) {
+        enum pomp_event both = i + 1 < apart.count ? events_joined(apart.list[i], apart.list[i + 1]) : POMP_EVENT_None;
+        push(steps, both ? both : apart.list[i]);
+        i += both != POMP_EVENT_None;
+    }
+}
+
 void plan_construct(struct construct_plan *plan, struct unit *unit, const struct node *node,
                     const struct construct_facts *facts, size_t offset)
 {
@@ -381,6 +392,10 @@ void plan_construct(struct construct_plan *plan, struct unit *unit, const struct
         plan_whole(&planner);
     }
     plan_tunable(plan, directive, planner.tunable_id);
+    for (int i = 0; unit->options->joins_events && i < plan->part_count; i++) {
+        join_events(&plan->parts[i].begin);
+        join_events(&plan->parts[i].after);
+    }
 }
 
 void plan_clear(struct construct_plan *plan)

@@ -84,11 +84,11 @@ static inline const char *prepared(struct saved_site *site, const char *ctc, siz
 
 #define ASK(inquiry) __atomic_load_n(&inquiry, __ATOMIC_RELAXED)()
 
-/* The runtime is not asked for a number that nobody reads. */
+/* The runtime is not asked for a number that nobody reads. Instrumented loops tell no bounds. */
 static inline int thread_for(enum pomp_event event)
 {
     bool is_read = event == POMP_EVENT_Parallel_member || event == POMP_EVENT_Parallel_begin ||
-                   event == POMP_EVENT_Loop_enter || !__atomic_load_n(&keeps_totals_only, __ATOMIC_RELAXED);
+                   event == POMP_EVENT_Parallel_member_begin || !__atomic_load_n(&keeps_totals_only, __ATOMIC_RELAXED);
     return is_read ? ASK(thread_number) : 0;
 }
 
@@ -126,6 +126,9 @@ static inline int thread_for(enum pomp_event event)
         POMP_FORTRAN_##signature(PREPARE) FORTRAN_RAISE(name, signature);                                              \
     }
 #include "pomp/fortran/names.def"
+
+#define POMP_JOINED(number, name, lower, signature, ...) POMP_FORTRAN_EVENT(name, lower, signature)
+#include "pomp/joined_events.def"
 
 /* These return the token: if the address of a team's variable is taken, GCC keeps a barrier that it would drop. */
 

@@ -8,12 +8,15 @@
 #include "measure/runtime/regions.h"
 
 enum visit_state {
-    VISIT_SAMPLED = 1,    /* it has sampled timing: see timing.h */
-    VISIT_FORKED = 2,     /* a parallel region on its primary thread */
-    VISIT_BEGUN = 4,      /* its body has begun */
-    VISIT_ARRIVED = 8,    /* at its barrier */
-    VISIT_JUST_READ = 16, /* the clock was read just now, so the next event need not read it */
-    VISIT_PIECE = 32,     /* a piece of a task, or a wait; not counted as a visit */
+    VISIT_SAMPLED = 1,         /* it has sampled timing: see timing.h */
+    VISIT_FORKED = 2,          /* a parallel region on its primary thread */
+    VISIT_BEGUN = 4,           /* its body has begun */
+    VISIT_ARRIVED = 8,         /* at its barrier */
+    VISIT_JUST_READ = 16,      /* the clock was read just now, so the next event need not read it */
+    VISIT_PIECE = 32,          /* a piece of a task, or a wait; not counted as a visit */
+    VISIT_OF_WORKER = 64,      /* a parallel region on any other thread */
+    VISIT_COMBINED = 128,      /* it shares its clock reads with the parallel region around it */
+    VISIT_HIDES_BARRIER = 256, /* it ends in a barrier that has no events */
 };
 
 /* One open visit of a region. The `outer` members are restored when it ends. */

@@ -28,7 +28,7 @@ INLINE bool is_team_work(enum pomp_kind kind)
 
 INLINE bool is_parallel(const struct visit *visit)
 {
-    return visit->node->stored.kind == KIND_PARALLEL;
+    return visit->state & (VISIT_FORKED | VISIT_OF_WORKER);
 }
 
 /* A team of one cannot wait, so a profile reads no clock for its barriers, its begin or its end. */
@@ -163,6 +163,8 @@ INLINE struct visit *open_timed(enum pomp_kind kind, struct recorder *recorder, 
     if (!shares_read) {
         timing_advance(recorder);
     }
+    state |= (shares_read ? VISIT_COMBINED : 0) |
+             (kind_is_worksharing(kind) && region->has_hidden_barrier ? VISIT_HIDES_BARRIER : 0);
     struct visit *visit = push_timed(kind, recorder, region, node, state);
     if (kind == KIND_BARRIER) {
         visit->state = VISIT_ARRIVED;
@@ -190,24 +192,24 @@ INLINE void open_visit(bool tracing, enum pomp_kind kind, struct recorder *recor
 /* Returns the length of the visit. */
 INLINE uint64_t close_timed(enum pomp_kind kind, struct recorder *recorder, struct visit *visit)
 {
+    struct node *node = current_node(recorder);
     if (!(visit->state & VISIT_JUST_READ)) {
         /* Without its begin event, a critical section's time counts as work. */
         if (kind == KIND_CRITICAL && unlikely(!(visit->state & VISIT_BEGUN))) {
-            timing_move(recorder, &visit->node->stored.self);
+            timing_move(recorder, &node->stored.self);
         }
         timing_advance(recorder);
     }
     uint64_t length = last_read(recorder) - visit->start;
     if (!(visit->state & VISIT_PIECE)) {
-        record_length(visit->node, length);
+        record_length(node, length);
     }
-    if (kind == KIND_BARRIER ||
-        (kind_is_worksharing(kind) && ((visit->state & VISIT_ARRIVED) || visit->region->has_hidden_barrier))) {
+    if (kind == KIND_BARRIER || (kind_is_worksharing(kind) && (visit->state & (VISIT_ARRIVED | VISIT_HIDES_BARRIER)))) {
         barrier_release(recorder);
     } else if (is_team_work(kind) || kind == KIND_LOCK) {
-        barrier_note_if_long(recorder, visit->node, length);
+        barrier_note_if_long(recorder, node, length);
     }
-    if (is_team_work(kind) && visit->region->is_combined && is_parallel(visit - 1)) {
+    if (is_team_work(kind) && (visit->state & VISIT_COMBINED)) {
         visit[-1].state |= VISIT_JUST_READ;
     }
     pop_visit(recorder, visit);

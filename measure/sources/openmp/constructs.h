@@ -6,6 +6,7 @@
 
 #include "measure/sources/openmp/call_sites.h"
 #include "measure/sources/openmp/imports.h"
+#include "pomp/events.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -89,15 +90,16 @@ later_event whole_team_leave_part;
 
 static const struct {
     later_event *end, *exit;
+    later_event *exit_after_barrier; /* or NULL: Implicit_barrier_exit, joined with `exit` */
 } role_events[ROLE_COUNT] = {
     [ROLE_MEMBER] = {POMP_Parallel_end, NULL},
     [ROLE_TASK] = {POMP_Task_suspend, NULL},
     [ROLE_FORK] = {NULL, POMP_Parallel_exit},
     [ROLE_TEAMS] = {NULL, POMP_Teams_exit},
     [ROLE_TARGET] = {NULL, POMP_Target_exit},
-    [ROLE_LOOP] = {POMP_Loop_chunk_end, POMP_Loop_exit},
+    [ROLE_LOOP] = {POMP_Loop_chunk_end, POMP_Loop_exit, POMP_Loop_barrier_exit},
     [ROLE_SECTIONS] = {NULL, POMP_Sections_exit},
-    [ROLE_SINGLE] = {POMP_Single_end, POMP_Single_exit},
+    [ROLE_SINGLE] = {POMP_Single_end, POMP_Single_exit, POMP_Single_barrier_exit},
     [ROLE_SECTION] = {NULL, POMP_Section_end},
     [ROLE_MASTER] = {NULL, POMP_Master_end},
     [ROLE_CRITICAL] = {POMP_Critical_end, POMP_Critical_exit},
@@ -235,10 +237,13 @@ INLINE void construct_close(struct construct *construct, enum role role)
     if (!construct_end_body(construct, role)) {
         return;
     }
-    if (role_is_worksharing(role) && construct->in_barrier) {
-        construct_raise(construct, POMP_Implicit_barrier_exit);
+    bool leaves_barrier = role_is_worksharing(role) && construct->in_barrier;
+    if (leaves_barrier && role_events[role].exit_after_barrier) {
+        construct_raise(construct, role_events[role].exit_after_barrier);
+    } else {
+        construct_raise(construct, leaves_barrier ? POMP_Implicit_barrier_exit : NULL);
+        construct_raise(construct, role_events[role].exit);
     }
-    construct_raise(construct, role_events[role].exit);
     construct_pop(construct, role);
 }
 
@@ -269,8 +274,7 @@ INLINE struct construct *construct_join_team(struct site *site, const void *body
 {
     struct construct *member = construct_push_body(ROLE_MEMBER, site, body, number);
     if (site && likely(member->heard)) {
-        POMP_Parallel_member(site->handle, number, team, size);
-        POMP_Parallel_begin(site->handle, number);
+        POMP_Parallel_member_begin(site->handle, number, team, size);
         if (unlikely(site->flags & SITE_OF_WHOLE_TEAM)) {
             whole_team_open_parts(site);
         }

@@ -34,6 +34,14 @@ static void note(const char *event)
     }
 #include "pomp/events.def"
 
+#define POMP_JOINED(number, name, lower, signature, first, second)                                                     \
+    void POMP_##name POMP_PARAMS_##signature                                                                           \
+    {                                                                                                                  \
+        POMP_##first(POMP_ARGS_##signature);                                                                           \
+        POMP_##second(handle, thread);                                                                                 \
+    }
+#include "pomp/joined_events.def"
+
 int POMP_Is_monitored(enum pomp_event event)
 {
     return true;

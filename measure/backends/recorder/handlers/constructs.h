@@ -8,7 +8,7 @@
 INLINE void arrive_at_own_barrier(bool tracing, struct recorder *recorder, struct visit *visit)
 {
     visit->state |= VISIT_ARRIVED;
-    timing_move(recorder, &visit->node->stored.wait);
+    timing_move(recorder, &current_node(recorder)->stored.wait);
     barrier_arrive(recorder);
     trace_log(tracing, recorder, TRACE_ARRIVE, 0);
 }
@@ -79,7 +79,7 @@ INLINE void on_begin(bool tracing, enum pomp_kind kind, POMP_handle_t handle, in
     if (unlikely(!visit)) {
         return;
     }
-    struct node *node = visit->node;
+    struct node *node = current_node(recorder);
     visit->state |= VISIT_BEGUN;
     if (is_sampled(tracing, kind, visit)) {
         timing_sampled_event(recorder);
@@ -133,7 +133,7 @@ INLINE void on_arrive(bool tracing, enum pomp_kind kind, POMP_handle_t handle, i
 {
     struct recorder *recorder = current_recorder();
     struct visit *visit = is_alone(tracing, recorder) ? NULL : find_visit(recorder, handle);
-    if (likely(visit && kind_is_worksharing(visit->node->stored.kind)) && !(visit->state & VISIT_ARRIVED)) {
+    if (likely(visit && kind_is_worksharing(current_node(recorder)->stored.kind)) && !(visit->state & VISIT_ARRIVED)) {
         timing_advance(recorder);
         arrive_at_own_barrier(tracing, recorder, visit);
     }
@@ -146,9 +146,10 @@ INLINE void on_release(bool tracing, enum pomp_kind kind, POMP_handle_t handle, 
 
 INLINE void on_loop_count(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread, int64_t count)
 {
-    struct visit *visit = top_visit(current_recorder());
+    struct recorder *recorder = current_recorder();
+    const struct visit *visit = top_visit(recorder);
     if (likely(visit->region == handle && !is_parallel(visit))) {
-        visit->node->stored.other.trips += (uint64_t)count;
+        current_node(recorder)->stored.other.trips += (uint64_t)count;
     }
 }
 

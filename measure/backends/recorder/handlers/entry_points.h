@@ -74,10 +74,10 @@ static void prepare(void)
 #endif
 }
 
-#define POMP_EVENT(number, name, signature, event_class, kind, ...)                                                    \
+#define DEFINE_ENTRY_POINT(name, signature, event_class, kind)                                                         \
     OWN_CODE static __attribute__((noinline)) void handle_##name POMP_PARAMS_##signature                               \
     {                                                                                                                  \
-        HANDLE(on_##event_class, KIND_##kind, signature);                                                              \
+        inline_##name(POMP_ARGS_##signature);                                                                          \
     }                                                                                                                  \
     static __attribute__((cold, noinline, unused)) void first_##name POMP_PARAMS_##signature                           \
     {                                                                                                                  \
@@ -88,15 +88,32 @@ static void prepare(void)
     {                                                                                                                  \
         if (unlikely(!IS_OURS(name))) {                                                                                \
             OTHERWISE(name)(POMP_ARGS_##signature);                                                                    \
-        } else if (!has_shortcut(TRACING, KIND_##kind, CLASS_##event_class)) {                                         \
-            HANDLE(on_##event_class, KIND_##kind, signature);                                                          \
-        } else if (!take_shortcut(KIND_##kind, CLASS_##event_class, FIRST_ARGUMENT(signature))) {                      \
+        } else if (!has_shortcut(TRACING, kind, event_class)) {                                                        \
+            inline_##name(POMP_ARGS_##signature);                                                                      \
+        } else if (!take_shortcut(kind, event_class, FIRST_ARGUMENT(signature))) {                                     \
             handle_##name(POMP_ARGS_##signature);                                                                      \
         }                                                                                                              \
         assert_invariants(current_recorder());                                                                         \
     }
+
+#define POMP_EVENT(number, name, signature, event_class, kind, ...)                                                    \
+    INLINE void inline_##name POMP_PARAMS_##signature                                                                  \
+    {                                                                                                                  \
+        HANDLE(on_##event_class, KIND_##kind, signature);                                                              \
+    }                                                                                                                  \
+    DEFINE_ENTRY_POINT(name, signature, CLASS_##event_class, KIND_##kind)
 #include "pomp/events.def"
 #undef POMP_EVENT
+
+#define POMP_JOINED(number, name, lower, signature, first, second)                                                     \
+    INLINE void inline_##name POMP_PARAMS_##signature                                                                  \
+    {                                                                                                                  \
+        inline_##first(POMP_ARGS_##signature);                                                                         \
+        inline_##second(handle, thread);                                                                               \
+    }                                                                                                                  \
+    DEFINE_ENTRY_POINT(name, signature, CLASS_joined, KIND_UNKNOWN)
+#include "pomp/joined_events.def"
+#undef POMP_JOINED
 
 #ifdef POMP_DIRECT
 
@@ -130,7 +147,7 @@ const struct pomp_backend JOIN(BACKEND, _backend) = {.name = TEXT(BACKEND),
                                                      .quick_calls = TRACING ? NULL : &profile_quick_calls,
                                                      .events = {
 #define POMP_EVENT(number, name, ...) IN_TABLE(name),
-#include "pomp/events.def"
+#include "pomp/all_events.def"
 #undef POMP_EVENT
                                                      }};
 

@@ -5,7 +5,7 @@
 
 #include "measure/backends/recorder/visits.h"
 
-/* The classes of pomp/events.def. */
+/* The classes of pomp/all_events.def. */
 enum event_class {
     CLASS_init,
     CLASS_finalize,
@@ -49,7 +49,8 @@ enum event_class {
     CLASS_setter_call,
     CLASS_blas_enter,
     CLASS_blas_exit,
-    CLASS_transfer
+    CLASS_transfer,
+    CLASS_joined
 };
 
 INLINE bool count_quickly(enum pomp_kind kind, POMP_handle_t *handle)

@@ -90,7 +90,7 @@ INLINE void begin_as_worker(bool tracing, struct recorder *recorder, struct regi
     timing_advance(recorder);
     recorder->location.top = recorder->location.stack;
     timing_move(recorder, &top_visit(recorder)->node->stored.self);
-    push_visit(recorder, region, node, VISIT_BEGUN)->start = last_read(recorder);
+    push_visit(recorder, region, node, VISIT_OF_WORKER | VISIT_BEGUN)->start = last_read(recorder);
     node->stored.worker.begin_sum += last_read(recorder);
     recorder->team = team;
     recorder->team_size = told_team_size(recorder);
@@ -130,10 +130,10 @@ INLINE void on_team_end(bool tracing, enum pomp_kind kind, POMP_handle_t handle,
         timing_advance(recorder);
     }
     if (!(visit->state & VISIT_FORKED)) {
-        record_length(visit->node, last_read(recorder) - visit->start);
+        record_length(current_node(recorder), last_read(recorder) - visit->start);
     }
     visit->state |= VISIT_ARRIVED;
-    timing_move(recorder, &visit->node->stored.wait);
+    timing_move(recorder, &current_node(recorder)->stored.wait);
     barrier_arrive(recorder);
     trace_log(tracing, recorder, TRACE_END, 0);
 }
@@ -145,7 +145,7 @@ INLINE void on_join(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int
     if (unlikely(!visit || !(visit->state & VISIT_FORKED))) {
         return;
     }
-    struct node *node = visit->node;
+    struct node *node = current_node(recorder);
     timing_advance(recorder);
     uint64_t span = last_read(recorder) - visit->start;
     struct detail_record *size = state_of(node)->team.latest_size;
