@@ -31,7 +31,8 @@ bool symbol_is(const char *symbol, enum symbol_role role)
 {
     for (const char *const *pattern = patterns[role]; *pattern; pattern++) {
         /* Every call in a binary comes here, and in a UTF-8 locale fnmatch is slow. */
-        if (strncmp(*pattern, symbol, strcspn(*pattern, "*[")) == 0 && fnmatch(*pattern, symbol, 0) == 0) {
+        if ((**pattern == *symbol || **pattern == '*') && strncmp(*pattern, symbol, strcspn(*pattern, "*[")) == 0 &&
+            fnmatch(*pattern, symbol, 0) == 0) {
             return true;
         }
     }

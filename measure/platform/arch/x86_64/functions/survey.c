@@ -1,6 +1,6 @@
 #include "measure/sources/functions/planner/survey.h"
 
-#include "measure/platform/arch/x86_64/functions/instruction.h"
+#include "measure/platform/arch/x86_64/functions/summary.h"
 #include "measure/sources/functions/planner/crew.h"
 #include "measure/sources/functions/planner/symbol_roles.h"
 
@@ -27,6 +27,7 @@ G_LOCK_DEFINE_STATIC(shared);
 struct walk {
     struct survey *survey;
     GArray **callers;
+    struct summaries *summaries;
     enum vector_width width;
     guint position;
     const struct piece *piece;
@@ -87,6 +88,10 @@ static void see_branch(struct walk *walk, const struct instruction *branch)
 {
     bool is_jump = instruction_is_jump(branch), is_imported;
     uint64_t target = instruction_target(branch);
+    bool stays = is_jump && target - walk->piece->start < walk->piece->size;
+    if (stays && target - walk->piece->start >= SURVEY_HEAD_BYTES && walk->piece->symbols) {
+        return;
+    }
     const char *callee = instruction_callee(branch, walk->survey->binary, &is_imported);
     if (*callee && !is_jump && symbol_is(callee, SYMBOL_MARKER)) {
         walk->facts->marker = branch->address;
@@ -98,7 +103,6 @@ static void see_branch(struct walk *walk, const struct instruction *branch)
         G_UNLOCK(shared);
     }
     walk->facts->passes_return_address |= *callee && is_jump && symbol_is(callee, SYMBOL_ASKS_CALLER);
-    bool stays = is_jump && target - walk->piece->start < walk->piece->size;
     walk->facts->may_raise_events |= !stays && !(is_imported && symbol_is(callee, SYMBOL_SILENT));
     walk->facts->has_indirect_branch |= !target && !is_imported;
     if (is_imported) {
@@ -110,20 +114,6 @@ static void see_branch(struct walk *walk, const struct instruction *branch)
     } else {
         walk->facts->clobbers_all |= is_ordinary_indirect_call(branch);
     }
-}
-
-static void see_register(struct walk *walk, ZydisRegister name)
-{
-    ZydisRegisterClass class = ZydisRegisterGetClass(name);
-    bool is_vector = class == ZYDIS_REGCLASS_XMM || class == ZYDIS_REGCLASS_YMM || class == ZYDIS_REGCLASS_ZMM;
-    if (class == ZYDIS_REGCLASS_ZMM || (is_vector && ZydisRegisterGetId(name) > 15) ||
-        (class == ZYDIS_REGCLASS_MASK && name != ZYDIS_REGISTER_K0)) {
-        walk->width = WIDTH_ZMM;
-    } else if (class == ZYDIS_REGCLASS_YMM) {
-        walk->width = MAX(walk->width, WIDTH_YMM);
-    }
-    walk->facts->uses_last_vector |= is_vector && ZydisRegisterGetId(name) == 15;
-    walk->uses_rbx |= ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name) == ZYDIS_REGISTER_RBX;
 }
 
 static struct frame_rule read_rule(const struct walk *walk, uint64_t address)
@@ -142,81 +132,68 @@ static struct frame_rule rule_at(struct walk *walk, uint64_t address)
     return walk->rule;
 }
 
-static bool is_return_address(struct walk *walk, uint64_t address, ZydisRegister base, int64_t offset)
+static void see_frame_access(struct walk *walk, const struct summary *access, uint64_t address)
 {
-    if (offset < 0 || (base != ZYDIS_REGISTER_RSP && base != ZYDIS_REGISTER_RBP)) {
-        return false;
+    struct piece_facts *facts = walk->facts;
+    /* Anything but an access below the return address counts. */
+    if (access->base == FRAME_RSP && !facts->may_reach_arguments) {
+        struct frame_rule rule = rule_at(walk, address);
+        facts->may_reach_arguments =
+            rule.base != FRAME_RSP || (int64_t)access->offset + access->size > rule.offset - RETURN_ADDRESS_SIZE;
     }
-    struct frame_rule rule = rule_at(walk, address);
-    return rule.base == (base == ZYDIS_REGISTER_RSP ? FRAME_RSP : FRAME_RBP) &&
-           rule.offset - RETURN_ADDRESS_SIZE == offset;
-}
-
-/* Anything but a plain access below the return address counts, and so does every copy of the stack pointer. */
-static bool may_reach_arguments(struct walk *walk, const struct instruction *instruction, int position)
-{
-    const ZydisDecodedOperand *operand = &instruction->operands[position];
-    ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
-    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == ZYDIS_REGISTER_RSP) {
-        return position != 0 || (mnemonic != ZYDIS_MNEMONIC_ADD && mnemonic != ZYDIS_MNEMONIC_SUB);
-    }
-    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.base != ZYDIS_REGISTER_RSP) {
-        return false;
-    }
-    if (mnemonic == ZYDIS_MNEMONIC_LEA || operand->mem.index != ZYDIS_REGISTER_NONE) {
-        return true;
-    }
-    struct frame_rule rule = rule_at(walk, instruction->address);
-    return rule.base != FRAME_RSP || operand->mem.disp.value + operand->size / 8 > rule.offset - RETURN_ADDRESS_SIZE;
-}
-
-static void see_memory(struct walk *walk, const struct instruction *instruction, int position)
-{
-    const ZydisDecodedOperand *operand = &instruction->operands[position];
-    see_register(walk, operand->mem.base);
-    see_register(walk, operand->mem.index);
-    uint64_t address = instruction_operand_address(instruction, position);
-    if (address) {
-        g_array_append_val(walk->tables, address);
-        note_entry(walk->survey, address, false);
-    }
-    if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_MOV && operand->mem.index == ZYDIS_REGISTER_NONE) {
-        walk->facts->reads_return_address |=
-            is_return_address(walk, instruction->address, operand->mem.base, operand->mem.disp.value);
+    if (access->moves_frame_slot && access->offset >= 0) {
+        struct frame_rule rule = rule_at(walk, address);
+        facts->reads_return_address |= rule.base == access->base && rule.offset - RETURN_ADDRESS_SIZE == access->offset;
     }
 }
 
-/* A function that keeps to the ABI starts its use of rbx by putting the caller's value away. */
-static bool puts_rbx_away(const struct instruction *instruction)
+/* Returns the instruction's length. */
+static uint8_t see_summary(struct walk *walk, const struct summary *summary, uint64_t address)
 {
-    ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
-    const ZydisDecodedOperand *first = instruction->operands, *second = first + 1;
-    bool is_first = first->type == ZYDIS_OPERAND_TYPE_REGISTER && first->reg.value == ZYDIS_REGISTER_RBX;
-    bool is_second = second->type == ZYDIS_OPERAND_TYPE_REGISTER && second->reg.value == ZYDIS_REGISTER_RBX;
-    return (mnemonic == ZYDIS_MNEMONIC_PUSH && is_first) ||
-           (mnemonic == ZYDIS_MNEMONIC_XCHG && (is_first || is_second)) ||
-           ((mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_MOVQ) && is_second);
+    walk->width = MAX(walk->width, summary->width);
+    walk->uses_rbx |= summary->uses_rbx;
+    walk->returns |= summary->returns;
+    walk->facts->uses_last_vector |= summary->uses_last_vector;
+    walk->facts->saves_rbx |= summary->puts_rbx_away;
+    walk->facts->may_reach_arguments |= summary->exposes_stack;
+    see_frame_access(walk, summary, address);
+    return summary->length;
 }
 
-static void see_instruction(struct walk *walk, const struct instruction *instruction)
+static void see_addresses(struct walk *walk, const struct instruction *instruction)
 {
-    if (instruction_is_padding(instruction)) {
-        return;
-    }
     for (int i = 0; i < instruction->decoded.operand_count_visible; i++) {
-        walk->facts->may_reach_arguments =
-            walk->facts->may_reach_arguments || may_reach_arguments(walk, instruction, i);
-        if (instruction->operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER) {
-            see_register(walk, instruction->operands[i].reg.value);
-        } else if (instruction->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY) {
-            see_memory(walk, instruction, i);
+        bool is_memory = instruction->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY;
+        uint64_t address = is_memory ? instruction_operand_address(instruction, i) : 0;
+        if (address) {
+            g_array_append_val(walk->tables, address);
+            note_entry(walk->survey, address, false);
         }
     }
     if (instruction_is_call(instruction) || instruction_is_jump(instruction)) {
         see_branch(walk, instruction);
     }
-    walk->facts->saves_rbx |= puts_rbx_away(instruction);
-    walk->returns |= instruction->decoded.mnemonic == ZYDIS_MNEMONIC_RET;
+}
+
+/* Returns how many bytes to go on by. */
+static uint8_t see_instruction(struct walk *walk, uint64_t offset)
+{
+    const uint8_t *bytes = walk->piece->code + offset;
+    uint64_t address = walk->piece->start + offset, size = walk->piece->size - offset;
+    const struct summary *known = summaries_find(walk->summaries, bytes, size);
+    if (known) {
+        return see_summary(walk, known, address);
+    }
+    struct instruction instruction;
+    if (!instruction_decode(&instruction, address, bytes, size)) {
+        walk->facts->is_undecodable = true;
+        return 1;
+    }
+    struct summary summary = summaries_add(walk->summaries, &instruction);
+    if (summary.names_address) {
+        see_addresses(walk, &instruction);
+    }
+    return see_summary(walk, &summary, address);
 }
 
 /* A table holds addresses, or offsets from itself, for as long as they lead into the function. */
@@ -241,15 +218,8 @@ static void follow_table(struct walk *walk, uint64_t table, size_t entry_size)
 static void walk_piece(struct walk *walk)
 {
     const struct piece *piece = walk->piece;
-    struct instruction instruction;
     for (uint64_t offset = 0; offset < piece->size;) {
-        if (instruction_decode(&instruction, piece->start + offset, piece->code + offset, piece->size - offset)) {
-            see_instruction(walk, &instruction);
-            offset += instruction.decoded.length;
-        } else {
-            walk->facts->is_undecodable = true;
-            offset++;
-        }
+        offset += see_instruction(walk, offset);
     }
     for (guint i = 0; walk->has_indirect_jump && i < walk->tables->len; i++) {
         follow_table(walk, g_array_index(walk->tables, uint64_t, i), sizeof(int32_t));
@@ -266,9 +236,11 @@ static void *walk_free_pieces(void *argument)
     struct pass *pass = argument;
     struct survey *survey = pass->survey;
     g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autofree struct summaries *summaries = summaries_new();
     for (guint i; (i = (guint)g_atomic_int_add(&pass->next_position, 1)) < survey->binary->pieces->len;) {
         struct walk walk = {.survey = survey,
                             .callers = pass->callers,
+                            .summaries = summaries,
                             .position = i,
                             .piece = binary_piece(survey->binary, i),
                             .facts = &survey->facts[i],
