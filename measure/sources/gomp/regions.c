@@ -16,6 +16,18 @@ struct team {
     struct loop_bounds bounds;
 };
 
+/* Member by member, since GCC would clear the whole with a slow instruction. fork_team sets the rest. */
+INLINE void describe_team(struct team *team, outlined_body *body, void *data, const struct runtime *runtime,
+                          struct site *inner, struct loop_bounds bounds)
+{
+    team->reductions = NULL;
+    team->body = body;
+    team->data = data;
+    team->runtime = runtime;
+    team->inner = inner;
+    team->bounds = bounds;
+}
+
 INLINE struct construct *join_team(const struct team *team)
 {
     struct construct *member = construct_join_team(team->site, team->body, team->token, team->runtime->thread_number(),
@@ -92,8 +104,7 @@ INLINE void end_fork(struct construct *fork)
     INNER_SITE(.kind = KIND_LOOP, .fields = {{CTC_SCHEDULE, schedule}, {CTC_COMBINED, "1"}, {CTC_HAS_NOWAIT, "1"}})
 #define INNER_SECTIONS INNER_SITE(.kind = KIND_SECTIONS, .fields = {{CTC_COMBINED, "1"}, {CTC_HAS_NOWAIT, "1"}})
 
-/* The designators at the end describe the inner construct. */
-#define WRAP_PARALLEL(name, params, args, ...)                                                                         \
+#define WRAP_PARALLEL(name, params, args, inner, ...)                                                                  \
     WRAPPER_IF(reaches_any_runtime, void, name, outlined_body *body, void *data, unsigned threads, UNWRAP params)      \
     {                                                                                                                  \
         REAL(name);                                                                                                    \
@@ -102,15 +113,15 @@ INLINE void end_fork(struct construct *fork)
             real(body, data, threads, UNWRAP args);                                                                    \
             return;                                                                                                    \
         }                                                                                                              \
-        _Alignas(64) struct team team = {.body = body, .data = data, .runtime = runtime, __VA_ARGS__};                 \
+        _Alignas(64) struct team team;                                                                                 \
+        describe_team(&team, body, data, runtime, inner, (struct loop_bounds){__VA_ARGS__});                           \
         struct construct *fork = fork_team(&team, threads, RETURN_ADDRESS());                                          \
         real(run_member, share_team(&team), threads, UNWRAP args);                                                     \
         end_fork(fork);                                                                                                \
     }
 
-WRAP_PARALLEL(GOMP_parallel, (unsigned flags), (flags), .bounds = {0})
-WRAP_PARALLEL(GOMP_parallel_sections, (unsigned count, unsigned flags), (count, flags), .inner = INNER_SECTIONS,
-              .bounds = {0})
+WRAP_PARALLEL(GOMP_parallel, (unsigned flags), (flags), NULL, 0)
+WRAP_PARALLEL(GOMP_parallel_sections, (unsigned count, unsigned flags), (count, flags), INNER_SECTIONS, 0)
 
 WRAPPER_IF(reaches_any_runtime, unsigned, GOMP_parallel_reductions, outlined_body *body, void *data, unsigned threads,
            unsigned flags)
@@ -153,6 +164,7 @@ static struct old_team *fork_old_team(struct team team, unsigned threads, const 
     return innermost_old_team = old;
 }
 
+/* The designators at the end describe the inner construct. */
 #define WRAP_OLD_PARALLEL(name, params, args, ...)                                                                     \
     WRAPPER_IF(reaches_any_runtime, void, name, outlined_body *body, void *data, unsigned threads UNWRAP params)       \
     {                                                                                                                  \
@@ -203,7 +215,7 @@ WRAPPER(void, GOMP_parallel_end, void)
 #define GOMP_LOOP_START(...)
 #define GOMP_PARALLEL_LOOP(name, signature, schedule)                                                                  \
     WRAP_PARALLEL(GOMP_parallel_loop_##name, (PARAMS_##signature, unsigned flags), (ARGS_##signature, flags),          \
-                  .inner = INNER_LOOP(schedule), .bounds = {BOUNDS_##signature})
+                  INNER_LOOP(schedule), BOUNDS_##signature)
 #define GOMP_OLD_PARALLEL_LOOP(name, signature, schedule)                                                              \
     WRAP_OLD_PARALLEL(GOMP_parallel_loop_##name##_start, (, PARAMS_##signature), (, ARGS_##signature),                 \
                       .inner = INNER_LOOP(schedule), .bounds = {BOUNDS_##signature})

@@ -146,7 +146,7 @@ static void run_small_task(void *block)
     void *data = block == this_thread.task_block ? task->original_data : task->data;
     struct construct *started = construct_start_task(task->site, task->token, true);
     body(data);
-    construct_finish_task(started);
+    construct_finish_task_as(started, true);
 }
 
 INLINE bool is_small(struct task task, unsigned flags)

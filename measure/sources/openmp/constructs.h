@@ -303,17 +303,21 @@ INLINE struct construct *construct_start_task(struct site *site, POMP_task_t tok
     return task;
 }
 
-INLINE void construct_finish_task(struct construct *task)
+INLINE void construct_finish_task_as(struct construct *task, bool is_visit)
 {
     if (!construct_reach(task)) {
         return;
     }
     debug_assert(task->role == ROLE_TASK && task->in_body);
     if (likely(task->heard)) {
-        (task->site->type->kind == KIND_TASK ? POMP_Task_end : POMP_Task_suspend)(task->site->handle,
-                                                                                  this_thread.number);
+        (is_visit ? POMP_Task_end : POMP_Task_suspend)(task->site->handle, this_thread.number);
     }
     construct_pop(task, ROLE_TASK);
+}
+
+INLINE void construct_finish_task(struct construct *task)
+{
+    construct_finish_task_as(task, task->heard && task->site->type->kind == KIND_TASK);
 }
 
 INLINE void construct_begin_chunk(struct construct *loop, int64_t first, int64_t last)
