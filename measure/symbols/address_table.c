@@ -4,10 +4,22 @@
 
 #include <string.h>
 
+/* By words, since the text of a loop has thousands of bytes and comes with each of its addresses. */
+static guint hash_text(gconstpointer key)
+{
+    const char *text = key, *end = text + strlen(text);
+    uint64_t hash = 0;
+    for (uint64_t word; (size_t)(end - text) >= sizeof word; text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = hash_pair(word, hash);
+    }
+    return (guint)(hash >> 32) ^ g_str_hash(text);
+}
+
 static guint hash_address(gconstpointer key)
 {
     const struct code_address *address = key;
-    return (guint)(hash_pair(address->offset, g_str_hash(address->build)) >> 32);
+    return (guint)(hash_pair(address->offset, hash_text(address->build)) >> 32);
 }
 
 static gboolean equal_addresses(gconstpointer left, gconstpointer right)
@@ -22,6 +34,7 @@ struct address_table *address_table_new(void)
     struct address_table *table = g_new(struct address_table, 1);
     table->by_address = g_hash_table_new(hash_address, equal_addresses);
     table->entries = g_ptr_array_new_with_free_func(g_free);
+    table->texts = g_hash_table_new(hash_text, g_str_equal);
     table->strings = g_string_chunk_new(4096);
     return table;
 }
@@ -30,6 +43,7 @@ void address_table_free(struct address_table *table)
 {
     g_hash_table_unref(table->by_address);
     g_ptr_array_unref(table->entries);
+    g_hash_table_unref(table->texts);
     g_string_chunk_free(table->strings);
     g_free(table);
 }
@@ -47,7 +61,12 @@ static int knowledge_in(const struct address_entry *entry)
 
 static const char *copy_text(struct address_table *table, const char *text)
 {
-    return text ? g_string_chunk_insert_const(table->strings, text) : NULL;
+    char *copy = text ? g_hash_table_lookup(table->texts, text) : NULL;
+    if (text && !copy) {
+        copy = g_string_chunk_insert(table->strings, text);
+        g_hash_table_add(table->texts, copy);
+    }
+    return copy;
 }
 
 const struct address_entry *address_table_add(struct address_table *table, const struct address_entry *entry)

@@ -40,6 +40,7 @@ struct address_entry {
 struct address_table {
     GHashTable *by_address;
     GPtrArray *entries; /* in the order added */
+    GHashTable *texts;  /* the set of the strings */
     GStringChunk *strings;
 };
 

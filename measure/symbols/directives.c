@@ -13,7 +13,7 @@ enum { NEAR = 4, FAR = 2000, LARGEST_SOURCE = 64 << 20 };
 #define DIRECTIVE(name) SENTINEL OUTER_PARTS "(?:" name ")\\b"
 #define ENDS_IN_BARRIER SENTINEL "(?:for|do|workshare|scope)\\b(?!.*\\bnowait\\b)"
 #define NO_STATEMENT "^\\s*(?:!|//|$)|^[c*]\\$|\\\\\\s*$"
-#define END_OF_FUNCTION "^}|^\\s*end\\s*(?:subroutine|function|program)\\b"
+#define END_OF_PROCEDURE "^\\s*end\\s*(?:subroutine|function|program)\\b"
 
 /* Tried in order. A reach is in lines, not counting those that continue a directive: negative upwards, 0 for the line
  * itself. */
@@ -120,6 +120,12 @@ static struct source *read_source(const char *file)
     return source;
 }
 
+static bool ends_function(const struct directives *directives, const char *text)
+{
+    return text[0] == '}' || (g_ascii_strncasecmp(text + strspn(text, " \t"), "end", 3) == 0 &&
+                              matches(directives, END_OF_PROCEDURE, text));
+}
+
 /* Patterns are slow, so each is tried only where it can decide something. */
 static int look(const struct directives *directives, const GPtrArray *lines, int start, size_t search)
 {
@@ -130,7 +136,7 @@ static int look(const struct directives *directives, const GPtrArray *lines, int
         if (strcasestr(text, "omp") && matches(directives, searches[search].pattern, text)) {
             return line;
         }
-        if ((line != start || step > 0) && matches(directives, END_OF_FUNCTION, text)) {
+        if ((line != start || step > 0) && ends_function(directives, text)) {
             break;
         }
         left -= may_run_out && (line == start || !matches(directives, NO_STATEMENT, text));
