@@ -42,23 +42,33 @@ enum effect_trait {
 #define FLAGS_REGISTER (UINT64_C(1) << 63)
 #define GENERAL_REGISTERS ((UINT64_C(1) << SAMPLED_REGISTER_COUNT) - 1)
 
+/* Its fields are narrow, since a process waits at its exit while tens of thousands of these are made. */
 struct effect {
-    unsigned length;
-    enum flow flow;
-    bool has_target;
-    int64_t target;         /* from the start of this instruction */
     uint64_t reads, writes; /* sets of registers; those of an address are read */
-    unsigned traits;
-    unsigned lanes; /* how many numbers its arithmetic works on at once; 0 if it does none in vector registers */
+    int32_t target;         /* from the start of this instruction */
+    bool has_target;
+    uint8_t length;
+    uint8_t flow;  /* an enum flow */
+    uint8_t lanes; /* how many numbers its arithmetic works on at once; 0 if it does none in vector registers */
+    uint16_t traits;
 
     /* result = left OPERATION right */
-    enum integer_operation operation;
-    unsigned result, left, right;
-    int64_t constant;
+    uint8_t operation; /* an enum integer_operation */
+    uint8_t result, left, right;
 
     /* Of its memory operand. With the base REGISTER_INSTRUCTION, the displacement counts from its own start. */
-    unsigned size, base, index, scale;
+    uint8_t base, index, scale;
+    uint16_t size;
     int64_t displacement;
+
+    int64_t constant; /* the operand OPERAND_CONSTANT */
+};
+
+/* The bytes at the end of an instruction that have no bearing on its effect, or only as a signed number that is added
+ * to its displacement, or else to its target and its constant. */
+struct last_field {
+    uint8_t size;
+    uint8_t scale; /* what that number is multiplied by; 0 for no bearing */
 };
 
 extern const struct calling_convention {
@@ -68,6 +78,9 @@ extern const struct calling_convention {
 } calling_convention;
 
 /* False if there is no valid instruction, or no decoder. */
-bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect);
+bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect, struct last_field *field);
+
+/* The same, but quicker. It gives only the length and the target, which is also its constant. */
+bool effect_decode_outline(const uint8_t *bytes, size_t size, struct effect *effect, struct last_field *field);
 
 #endif

@@ -39,15 +39,22 @@ static void index_units(struct binary *binary)
     ranges_sort(binary->units);
 }
 
+static bool is_named_range(const GElf_Sym *symbol, const char *name)
+{
+    return name && name[0] && symbol->st_size && symbol->st_shndx != SHN_UNDEF &&
+           GELF_ST_TYPE(symbol->st_info) != STT_TLS;
+}
+
 /* libdw's own search reads the whole table each time. Global names come last in it, and so win over their aliases. */
 static void index_symbols(struct binary *binary)
 {
-    for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
+    int count = dwfl_module_getsymtab(binary->module);
+    binary->symbols = g_array_sized_new(false, false, sizeof(struct range), MAX(count, 0));
+    for (int i = 1; i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address = 0;
         const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address, NULL, NULL, NULL);
-        if (name && name[0] && symbol.st_size && symbol.st_shndx != SHN_UNDEF &&
-            GELF_ST_TYPE(symbol.st_info) != STT_TLS) {
+        if (is_named_range(&symbol, name)) {
             address -= binary->elf_bias;
             struct range range = {address, address + symbol.st_size, .name = name};
             g_array_append_val(binary->symbols, range);
@@ -75,7 +82,6 @@ struct binary *binary_open_descriptor(int descriptor, const char *module, const 
     struct binary *binary = g_new(struct binary, 1);
     *binary = found;
     binary->built_ns = file_modified_ns(&found.status);
-    binary->symbols = ranges_new();
     binary->references = ranges_new();
     for (size_t i = 0; i < G_N_ELEMENTS(binary->functions); i++) {
         binary->functions[i] = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
@@ -108,16 +114,15 @@ void binary_free(struct binary *binary)
     g_hash_table_unref(binary->decoded);
     g_clear_pointer(&binary->graphs, g_hash_table_unref);
     g_clear_pointer(&binary->callees, g_hash_table_unref);
+    g_free(binary->decoder);
+    g_free(binary->outliner);
     g_free(binary);
 }
 
-static bool die_at(const GArray *ranges, Dwarf_Addr address, Dwarf_Die *die)
+static bool die_of(const struct binary *binary, const struct range *range, Dwarf_Die *die)
 {
-    const struct range *range = ranges_find(ranges, address);
-    if (range) {
-        *die = range->die;
-    }
-    return range != NULL;
+    Dwarf_Addr bias = 0;
+    return range && dwarf_die_addr_die(dwfl_module_getdwarf(binary->module, &bias), range->die, die);
 }
 
 Dwarf_Addr binary_dwarf_address(struct binary *binary, uint64_t offset)
@@ -130,7 +135,7 @@ Dwarf_Addr binary_dwarf_address(struct binary *binary, uint64_t offset)
 
 bool binary_unit_at(const struct binary *binary, Dwarf_Addr address, Dwarf_Die *unit)
 {
-    return die_at(binary->units, address, unit);
+    return die_of(binary, ranges_find(binary->units, address), unit);
 }
 
 /* Types and inlined calls are most of a C++ unit, and seldom hold the code of a function. */
@@ -169,8 +174,8 @@ static const GArray *functions_of(const struct binary *binary, Dwarf_Die *unit, 
 
 bool binary_function_at(const struct binary *binary, Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *function)
 {
-    return die_at(functions_of(binary, unit, false), address, function) ||
-           die_at(functions_of(binary, unit, true), address, function);
+    return die_of(binary, ranges_find(functions_of(binary, unit, false), address), function) ||
+           die_of(binary, ranges_find(functions_of(binary, unit, true), address), function);
 }
 
 bool binary_enter_scope(const struct binary *binary, Dwarf_Die *scope, Dwarf_Addr address)
@@ -187,8 +192,7 @@ bool binary_enter_scope(const struct binary *binary, Dwarf_Die *scope, Dwarf_Add
     for (guint i = 0; i < children->len; i++) {
         const struct range *child = &g_array_index(children, struct range, i);
         if (child->start <= address && address < child->end) {
-            *scope = child->die;
-            return true;
+            return die_of(binary, child, scope);
         }
     }
     return false;
@@ -216,4 +220,10 @@ const uint8_t *binary_code(const struct binary *binary, uint64_t start, uint64_t
         }
     }
     return NULL;
+}
+
+bool binary_decode(struct binary *binary, const uint8_t *bytes, size_t size, struct effect *effect)
+{
+    binary->decoder = binary->decoder ? binary->decoder : decoder_new(effect_decode);
+    return decoder_read(binary->decoder, bytes, size, effect);
 }

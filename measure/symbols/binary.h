@@ -2,6 +2,8 @@
 #ifndef MEASURE_SYMBOLS_BINARY_H
 #define MEASURE_SYMBOLS_BINARY_H
 
+#include "measure/symbols/decoder.h"
+
 #include <elfutils/libdwfl.h>
 #include <glib.h>
 #include <stdbool.h>
@@ -20,6 +22,8 @@ struct binary {
     GArray *units, *symbols;  /* of struct range; no units until debug information is asked for */
     GHashTable *functions[2]; /* the same, for each unit that was asked about: from a quick search, and a full one */
     GHashTable *scopes;       /* the same, unsorted, of the children of each scope that was entered */
+    struct decoder *decoder;  /* NULL until an instruction is read */
+    struct decoder *outliner; /* filled by operations.c */
     GHashTable *decoded;      /* filled by operations.c */
     GHashTable *graphs;       /* filled by flow_graph.c */
     GHashTable *callees;      /* filled by callees.c */
@@ -39,6 +43,9 @@ const char *binary_symbol_at(const struct binary *binary, uint64_t offset, GElf_
 
 /* The machine code between two offsets, or NULL. */
 const uint8_t *binary_code(const struct binary *binary, uint64_t start, uint64_t end);
+
+/* The effect of the first instruction in some of that code. False if there is none, or no decoder. */
+bool binary_decode(struct binary *binary, const uint8_t *bytes, size_t size, struct effect *effect);
 
 /* An offset as DWARF counts it. The first call reads the debug information, which can take long. */
 Dwarf_Addr binary_dwarf_address(struct binary *binary, uint64_t offset);

@@ -71,12 +71,12 @@ static uint64_t destination_of(const struct placed_effect *call)
 }
 
 /* The slot through which a stub of the linker jumps, or 0. */
-static uint64_t slot_of_stub(const struct binary *binary, uint64_t start)
+static uint64_t slot_of_stub(struct binary *binary, uint64_t start)
 {
     struct placed_effect step = {.offset = start};
     for (size_t size = LONGEST_STUB; size; size /= 2) {
         const uint8_t *bytes = binary_code(binary, start, start + size);
-        for (; bytes && effect_decode(bytes + (step.offset - start), start + size - step.offset, &step.effect);
+        for (; bytes && binary_decode(binary, bytes + (step.offset - start), start + size - step.offset, &step.effect);
              step.offset += step.effect.length) {
             if (step.effect.flow != FLOW_NEXT) {
                 return step.effect.has_target ? 0 : destination_of(&step);

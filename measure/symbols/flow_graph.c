@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_FUNCTION = 256 << 10 };
+enum { LARGEST_FUNCTION = 256 << 10, USUAL_INSTRUCTION_BYTES = 4 };
 
 static void flow_graph_free(void *data)
 {
@@ -142,23 +142,35 @@ static void name_called_slots(struct flow_graph *graph)
     }
 }
 
-static struct flow_graph *flow_graph_new(const struct binary *binary, const struct range *symbol)
+/* A GArray would be copied as it grows, and keep its spare room. Fresh memory costs as much as decoding. */
+static struct placed_effect *read_instructions(struct binary *binary, const struct range *symbol, int *count)
 {
-    const uint8_t *bytes =
-        symbol->end - symbol->start <= LARGEST_FUNCTION ? binary_code(binary, symbol->start, symbol->end) : NULL;
-    g_autoptr(GArray) instructions = g_array_new(false, false, sizeof(struct placed_effect));
-    for (struct placed_effect next = {.offset = symbol->start};
-         bytes && effect_decode(bytes + (next.offset - symbol->start), symbol->end - next.offset, &next.effect);
-         next.offset += next.effect.length) {
-        g_array_append_val(instructions, next);
+    size_t size = symbol->end - symbol->start;
+    const uint8_t *bytes = size <= LARGEST_FUNCTION ? binary_code(binary, symbol->start, symbol->end) : NULL;
+    size_t room = size / USUAL_INSTRUCTION_BYTES + 1;
+    struct placed_effect *all = g_new(struct placed_effect, bytes ? room : 0);
+    *count = 0;
+    for (size_t at = 0; bytes && binary_decode(binary, bytes + at, size - at, &all[*count].effect);) {
+        all[*count].offset = symbol->start + at;
+        at += all[(*count)++].effect.length;
+        if ((size_t)*count == room) {
+            all = g_renew(struct placed_effect, all, room += room);
+        }
     }
-    if (!instructions->len) {
+    return g_renew(struct placed_effect, all, *count);
+}
+
+static struct flow_graph *flow_graph_new(struct binary *binary, const struct range *symbol)
+{
+    int count = 0;
+    struct placed_effect *instructions = read_instructions(binary, symbol, &count);
+    if (!count) {
+        g_free(instructions);
         return NULL;
     }
     struct flow_graph *graph = g_new(struct flow_graph, 1);
-    *graph = (struct flow_graph){symbol, .instruction_count = (int)instructions->len,
+    *graph = (struct flow_graph){symbol, instructions, .instruction_count = count,
                                  .loop_texts = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    graph->instructions = (void *)g_array_free(g_steal_pointer(&instructions), false);
     name_called_slots(graph);
     cut_into_blocks(graph);
     link_blocks(graph);
@@ -176,6 +188,11 @@ struct flow_graph *flow_graph_at(struct binary *binary, uint64_t offset)
         g_hash_table_insert(binary->graphs, (void *)symbol, graph);
     }
     return graph;
+}
+
+const struct flow_graph *flow_graph_known(const struct binary *binary, const struct range *symbol)
+{
+    return binary->graphs ? g_hash_table_lookup(binary->graphs, symbol) : NULL;
 }
 
 static bool descends_from(const struct block *block, const struct block *ancestor)
@@ -210,7 +227,7 @@ bool flow_graph_leads_back(const struct flow_graph *graph, int from, int to)
     return to != NO_BLOCK && descends_from(&graph->blocks[from], &graph->blocks[to]);
 }
 
-struct back_edge flow_graph_loop_around(const struct flow_graph *graph, int block, bool *is_inside)
+static struct back_edge find_loop(const struct flow_graph *graph, int block, bool *is_inside)
 {
     struct back_edge best = {0};
     for (int latch = 0; latch < graph->block_count; latch++) {
@@ -223,6 +240,14 @@ struct back_edge flow_graph_loop_around(const struct flow_graph *graph, int bloc
             }
         }
     }
-    mark_body(graph, best.size ? best.header : block, best.size ? best.latch : block, is_inside);
     return best;
+}
+
+struct back_edge flow_graph_loop_around(const struct flow_graph *graph, int block, bool *is_inside)
+{
+    struct block *asked = &graph->blocks[block];
+    struct back_edge loop = asked->loop = asked->knows_loop ? asked->loop : find_loop(graph, block, is_inside);
+    asked->knows_loop = true;
+    mark_body(graph, loop.size ? loop.header : block, loop.size ? loop.latch : block, is_inside);
+    return loop;
 }

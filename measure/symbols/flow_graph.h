@@ -14,6 +14,11 @@ struct placed_effect {
     struct effect effect;
 };
 
+struct back_edge {
+    int latch, header;
+    int size; /* of its loop, in instructions; 0 for no loop */
+};
+
 struct block {
     int first, end; /* instructions */
     int next[2];    /* by falling through, and by a jump; or NO_BLOCK */
@@ -21,6 +26,8 @@ struct block {
     int entered, left;
     bool is_reached;  /* from the entry; the cases of a switch are not */
     GArray *previous; /* of int */
+    bool knows_loop;  /* flow_graph_loop_around has filled in the next */
+    struct back_edge loop;
 };
 
 struct flow_graph {
@@ -38,6 +45,9 @@ struct flow_graph {
 /* Of the function that holds the offset. NULL without a decoder or a symbol, and for a huge function. */
 struct flow_graph *flow_graph_at(struct binary *binary, uint64_t offset);
 
+/* NULL unless it has been made already. */
+const struct flow_graph *flow_graph_known(const struct binary *binary, const struct range *symbol);
+
 /* The instruction that holds the offset, or NULL. */
 const struct placed_effect *flow_graph_find(const struct flow_graph *graph, uint64_t offset);
 
@@ -46,11 +56,6 @@ bool flow_graph_leaves(const struct flow_graph *graph, const struct placed_effec
 
 /* Whether the way between two blocks closes a loop. */
 bool flow_graph_leads_back(const struct flow_graph *graph, int from, int to);
-
-struct back_edge {
-    int latch, header;
-    int size; /* of its loop, in instructions; 0 for no loop */
-};
 
 /* Finds the smallest loop that holds a block, and marks its blocks. Without one, it marks only that block. */
 struct back_edge flow_graph_loop_around(const struct flow_graph *graph, int block, bool *is_inside);

@@ -119,10 +119,9 @@ static void append_step(GString *text, const struct placed_effect *instruction, 
     numbers_append_row(text, fields, FIELD_COUNT);
 }
 
-static char *text_of(struct binary *binary, const struct flow_graph *graph, int sampled)
+static char *text_of(struct binary *binary, const struct flow_graph *graph, struct back_edge loop,
+                     const bool *is_inside)
 {
-    g_autofree bool *is_inside = g_new(bool, graph->block_count);
-    struct back_edge loop = flow_graph_loop_around(graph, sampled, is_inside);
     if (!loop.size || loop.size > MOST_STEPS || holds_another_loop(graph, loop, is_inside)) {
         return g_strdup("");
     }
@@ -143,6 +142,24 @@ static char *text_of(struct binary *binary, const struct flow_graph *graph, int 
     return g_string_free(text, false);
 }
 
+/* A loop is known by the way that closes it. */
+static void *identity_of(const struct flow_graph *graph, struct back_edge loop)
+{
+    int *ways = graph->blocks[loop.latch].next;
+    return loop.size ? &ways[ways[0] != loop.header] : NULL;
+}
+
+const void *loop_identity(struct binary *binary, uint64_t offset)
+{
+    const struct flow_graph *graph = flow_graph_at(binary, offset);
+    const struct placed_effect *sampled = graph ? flow_graph_find(graph, offset) : NULL;
+    if (!sampled) {
+        return NULL;
+    }
+    g_autofree bool *is_inside = g_new(bool, graph->block_count);
+    return identity_of(graph, flow_graph_loop_around(graph, sampled->block, is_inside));
+}
+
 char *loop_describe(struct binary *binary, uint64_t offset)
 {
     struct flow_graph *graph = flow_graph_at(binary, offset);
@@ -150,9 +167,11 @@ char *loop_describe(struct binary *binary, uint64_t offset)
     if (!sampled) {
         return NULL;
     }
-    void *key = &graph->blocks[sampled->block];
+    g_autofree bool *is_inside = g_new(bool, graph->block_count);
+    struct back_edge loop = flow_graph_loop_around(graph, sampled->block, is_inside);
+    void *key = identity_of(graph, loop);
     if (!g_hash_table_contains(graph->loop_texts, key)) {
-        g_hash_table_insert(graph->loop_texts, key, text_of(binary, graph, sampled->block));
+        g_hash_table_insert(graph->loop_texts, key, text_of(binary, graph, loop, is_inside));
     }
     return g_strdup(g_hash_table_lookup(graph->loop_texts, key));
 }
@@ -163,20 +182,20 @@ static bool take_step(const char **text, struct loop_step *step)
     bool is_whole = numbers_take_row(text, fields, FIELD_COUNT);
     struct effect *effect = &step->effect;
     *step = (struct loop_step){(uint64_t)fields[OFFSET], fields[MAY_EXIT] != 0,
-                               .effect = {.flow = (enum flow)fields[FLOW],
+                               .effect = {.flow = (uint8_t)fields[FLOW],
                                           .reads = (uint64_t)fields[READS],
                                           .writes = (uint64_t)fields[WRITES],
-                                          .traits = (unsigned)fields[TRAITS],
+                                          .traits = (uint16_t)fields[TRAITS],
                                           .lanes = (uint8_t)fields[LANES],
-                                          .operation = (enum integer_operation)fields[OPERATION],
-                                          .result = (unsigned)fields[RESULT],
-                                          .left = (unsigned)fields[LEFT],
-                                          .right = (unsigned)fields[RIGHT],
+                                          .operation = (uint8_t)fields[OPERATION],
+                                          .result = (uint8_t)fields[RESULT],
+                                          .left = (uint8_t)fields[LEFT],
+                                          .right = (uint8_t)fields[RIGHT],
                                           .constant = fields[CONSTANT],
                                           .size = (uint8_t)fields[SIZE],
-                                          .base = (unsigned)fields[BASE],
-                                          .index = (unsigned)fields[INDEX],
-                                          .scale = (unsigned)fields[SCALE],
+                                          .base = (uint8_t)fields[BASE],
+                                          .index = (uint8_t)fields[INDEX],
+                                          .scale = (uint8_t)fields[SCALE],
                                           .displacement = fields[DISPLACEMENT]}};
     return is_whole && MAX(effect->result, MAX(effect->left, effect->right)) <= OPERAND_CONSTANT &&
            effect->base <= REGISTER_INSTRUCTION && effect->index <= REGISTER_NONE;

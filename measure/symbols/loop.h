@@ -25,6 +25,9 @@ struct loop {
  * text. */
 char *loop_describe(struct binary *binary, uint64_t offset);
 
+/* Equal for the offsets of one loop, and much quicker than its text. NULL outside a loop. */
+const void *loop_identity(struct binary *binary, uint64_t offset);
+
 uint64_t loop_next_atomic(const char *text);
 
 /* NULL if the text holds no loop, or makes no sense. The caller frees it. */

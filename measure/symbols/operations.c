@@ -6,18 +6,19 @@
 
 enum { KIND, POSITION, DISTANCE, SIZE, BASE, INDEX, SCALE, DISPLACEMENT, FORMAT, FLOAT_REGISTERS, FIELD_COUNT };
 
-/* Loops need the flow graph anyway, so its instructions are used. A huge function has none. */
+/* Most sampled functions need no flow graph, and to find their instructions is quicker than to make one. */
 static void note_instructions(struct binary *binary, const struct range *symbol, const uint8_t *bytes,
                               struct decoded_function *function)
 {
-    const struct flow_graph *graph = flow_graph_at(binary, symbol->start);
+    const struct flow_graph *graph = flow_graph_known(binary, symbol);
     for (int i = 0; graph && i < graph->instruction_count; i++) {
         function_note_instruction(function, graph->instructions[i].offset - symbol->start,
                                   &graph->instructions[i].effect);
     }
+    binary->outliner = binary->outliner ? binary->outliner : decoder_new(effect_decode_outline);
     struct effect effect;
-    for (size_t at = 0, size = symbol->end - symbol->start; !graph && effect_decode(bytes + at, size - at, &effect);
-         at += effect.length) {
+    for (size_t at = 0, size = symbol->end - symbol->start;
+         !graph && decoder_read(binary->outliner, bytes + at, size - at, &effect); at += effect.length) {
         function_note_instruction(function, at, &effect);
     }
 }

@@ -15,7 +15,7 @@ void ranges_add_die(GArray *ranges, Dwarf_Die *die)
         !dwarf_hasattr(die, DW_AT_ranges)) {
         return;
     }
-    struct range range = {.die = *die};
+    struct range range = {.die = die->addr};
     Dwarf_Addr base = 0;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &range.start, &range.end)) > 0;) {
         if (range.start && range.start < range.end) { /* code that the linker dropped starts at 0 */

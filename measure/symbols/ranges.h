@@ -8,7 +8,7 @@
 struct range {
     Dwarf_Addr start, end;
     union {
-        Dwarf_Die die;
+        void *die; /* its `addr`, which is a quarter of its size */
         const char *name;
     };
 };

@@ -3,8 +3,13 @@
 
 const struct calling_convention calling_convention = {0};
 
-bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect)
+bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect, struct last_field *field)
 {
-    (void)bytes, (void)size, (void)effect;
+    (void)bytes, (void)size, (void)effect, (void)field;
     return false;
+}
+
+bool effect_decode_outline(const uint8_t *bytes, size_t size, struct effect *effect, struct last_field *field)
+{
+    return effect_decode(bytes, size, effect, field);
 }

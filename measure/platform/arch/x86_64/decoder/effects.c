@@ -255,7 +255,28 @@ static unsigned traits_of(const ZydisDecodedInstruction *instruction, const stru
     }
 }
 
-bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect)
+static void read_target(const ZydisDecodedInstruction *instruction, struct effect *effect)
+{
+    effect->has_target = instruction->raw.imm[0].is_relative;
+    effect->target = effect->has_target ? (int32_t)(instruction->length + instruction->raw.imm[0].value.s) : 0;
+}
+
+/* AVX-512 counts a short displacement in operands. That of a segment tells the canary from a variable. */
+static struct last_field last_field_of(const ZydisDecodedInstruction *instruction, const struct effect *effect)
+{
+    if (effect->has_target) {
+        return (struct last_field){instruction->raw.imm[0].size / 8, 1};
+    }
+    uint8_t size = instruction->raw.disp.size / 8;
+    if (instruction->raw.disp.offset + size != instruction->length ||
+        instruction->attributes & (ZYDIS_ATTRIB_HAS_SEGMENT_FS | ZYDIS_ATTRIB_HAS_SEGMENT_GS)) {
+        return (struct last_field){0};
+    }
+    int64_t value = instruction->raw.disp.value;
+    return value ? (struct last_field){size, size > 1 ? 1 : effect->displacement / value} : (struct last_field){0};
+}
+
+bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect, struct last_field *field)
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
@@ -264,14 +285,15 @@ bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect)
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded.instruction, decoded.operands))) {
         return false;
     }
-    *effect = (struct effect){instruction->length, flow_of(instruction), .base = REGISTER_NONE, .index = REGISTER_NONE};
+    *effect = (struct effect){
+        .length = instruction->length, .flow = flow_of(instruction), .base = REGISTER_NONE, .index = REGISTER_NONE};
+    *field = (struct last_field){0};
     compute(effect, INTEGER_OTHER, REGISTER_NONE, REGISTER_NONE, REGISTER_NONE);
     ZydisInstructionCategory category = instruction->meta.category;
     if (category == ZYDIS_CATEGORY_WIDENOP || category == ZYDIS_CATEGORY_NOP || category == ZYDIS_CATEGORY_PREFETCH) {
         return true;
     }
-    effect->has_target = instruction->raw.imm[0].is_relative;
-    effect->target = effect->has_target ? instruction->length + instruction->raw.imm[0].value.s : 0;
+    read_target(instruction, effect);
     read_operands(&decoded, effect);
     read_integer_operation(&decoded, effect);
     struct spelling name = spelling_of(instruction->mnemonic);
@@ -282,5 +304,25 @@ bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect)
         effect->reads = 0;
         compute(effect, INTEGER_MOVE, take_operand(&decoded, 0, effect), REGISTER_NONE, REGISTER_NONE);
     }
+    *field = last_field_of(instruction, effect);
+    return true;
+}
+
+bool effect_decode_outline(const uint8_t *bytes, size_t size, struct effect *effect, struct last_field *field)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, true);
+    ZydisDecodedInstruction instruction;
+    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &instruction))) {
+        return false;
+    }
+    *effect = (struct effect){.length = instruction.length};
+    read_target(&instruction, effect);
+    effect->constant = effect->target;
+    /* 3DNow! has its opcode behind its numbers. */
+    int bits = instruction.raw.disp.size + instruction.raw.imm[0].size + instruction.raw.imm[1].size;
+    *field = (struct last_field){instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ? 0 : bits / 8,
+                                 effect->has_target};
     return true;
 }
