@@ -6,6 +6,7 @@
 #include "measure/symbols/callees.h"
 #include "measure/symbols/names.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum { MOST_BLOCKS = 2048, SLOT_SIZE = 4, SLOT_WORDS = 4, WORD_BITS = 64 };
@@ -477,11 +478,25 @@ bool divergence_follows_caller(const char *text)
     return g_strcmp0(text, ALIKE_IN_CALLEE) == 0 || g_strcmp0(text, ALIKE_AFTER_JUMP) == 0;
 }
 
-bool divergence_matters(const struct stored_process *process, uint32_t node)
+uint32_t divergence_team_of(const struct stored_process *process, uint32_t node)
 {
     while (node != STORED_NONE && (process->nodes[node].kind == KIND_FUNCTION ||
                                    process->nodes[node].kind == KIND_TASK || process->nodes[node].kind == KIND_USER)) {
         node = process->nodes[node].parent;
     }
-    return node != STORED_NONE && process->nodes[node].kind == KIND_PARALLEL;
+    return node != STORED_NONE && process->nodes[node].kind == KIND_PARALLEL ? node : STORED_NONE;
+}
+
+static bool is_mathematics(const char *module)
+{
+    return strstr(module, "/libm") &&
+           (fnmatch("*/libm[.-]*", module, 0) == 0 || fnmatch("*/libmvec[.-]*", module, 0) == 0);
+}
+
+const struct stored_frame *divergence_first_frame(const struct stored_frame *frame)
+{
+    while (frame && frame->module && is_mathematics(frame->module->path)) {
+        frame = frame->caller;
+    }
+    return frame;
 }

@@ -17,7 +17,12 @@ char *divergence_describe(struct binary *binary, uint64_t offset);
 /* Whether an answer holds only if the caller's does. */
 bool divergence_follows_caller(const char *text);
 
-/* Whether a node's code is in a parallel region or one of its tasks, and in no other construct that hands out work. */
-bool divergence_matters(const struct stored_process *process, uint32_t node);
+/* The node of the parallel region, if a node's code is in that or one of its tasks, and in no other construct that
+ * hands out work. Otherwise STORED_NONE, and divergence does not matter. */
+uint32_t divergence_team_of(const struct stored_process *process, uint32_t node);
+
+/* The frame of a stack at which to ask first: the innermost, or the caller of a mathematical function. Other libraries'
+ * work, such as memset's, is often on a thread's own copy of the data. */
+const struct stored_frame *divergence_first_frame(const struct stored_frame *frame);
 
 #endif

@@ -179,6 +179,12 @@ const char *resolver_add_fact(struct resolver *resolver, const struct address_en
     return text ? address_table_add(table, &entry)->facts[fact] : known->facts[fact];
 }
 
+const void *resolver_find_loop(struct resolver *resolver, struct code_address address)
+{
+    struct binary *binary = binary_of(resolver, address, WITH_LINES);
+    return binary ? loop_identity(binary, address.offset) : NULL;
+}
+
 bool resolver_has_symbol(struct resolver *resolver, struct code_address address)
 {
     const struct binary *binary = binary_of(resolver, address, WITH_LINES);

@@ -23,6 +23,9 @@ const struct address_entry *resolver_look_up(struct resolver *resolver, struct c
 const char *resolver_add_fact(struct resolver *resolver, const struct address_entry *known, enum code_fact fact,
                               struct address_table *table);
 
+/* As loop_identity. */
+const void *resolver_find_loop(struct resolver *resolver, struct code_address address);
+
 /* Whether a function or a variable covers the address. */
 bool resolver_has_symbol(struct resolver *resolver, struct code_address address);
 

@@ -4,11 +4,11 @@
 #include "measure/symbols/divergence.h"
 #include "measure/symbols/symbols.h"
 
-#include <fnmatch.h>
-
 /* Of one parallel region on one call path. */
 struct team {
     GHashTable *threads, *repeating_threads;
+    const struct observation *first_repeated;
+    bool has_second_thread; /* that repeated anything */
     double seconds, repeated_s;
 };
 
@@ -23,12 +23,6 @@ static void team_free(void *data)
 static bool is_in(const struct stored_frame *frame, bool (*has_module)(const char *))
 {
     return frame && frame->module && has_module(frame->module->path);
-}
-
-/* Other libraries' work, such as memset's, is often on a thread's own copy of the data. */
-static bool is_mathematics(const char *module)
-{
-    return fnmatch("*/libm[.-]*", module, 0) == 0 || fnmatch("*/libmvec[.-]*", module, 0) == 0;
 }
 
 static bool is_in_task(const struct path *path)
@@ -55,10 +49,7 @@ static unsigned task_constructs_of(const struct observations *observations, cons
 /* Every frame up to the region's body must be alike. */
 static bool is_repeated(const struct observations *observations, const struct observation *observation)
 {
-    const struct stored_frame *frame = observation->snapshot->frame;
-    while (is_in(frame, is_mathematics)) {
-        frame = frame->caller;
-    }
+    const struct stored_frame *frame = divergence_first_frame(observation->snapshot->frame);
     const char *answer = NULL;
     for (; is_in(frame, is_user_library) && (!answer || divergence_follows_caller(answer)); frame = frame->caller) {
         answer = symbols_find_fact(model_symbols(observations->model), frame->module->path, frame->module->build,
@@ -157,6 +148,16 @@ static struct team *team_of(GHashTable *teams, const struct observation *observa
     return team;
 }
 
+/* A run does not save what its threads did alike there, and a report must not depend on whether the binary is left. */
+static void drop_teams_of_one(GHashTable *teams, GPtrArray *repeated)
+{
+    for (guint i = repeated->len; i-- > 0;) {
+        if (!team_of(teams, repeated->pdata[i])->has_second_thread) {
+            g_ptr_array_remove_index_fast(repeated, i);
+        }
+    }
+}
+
 void replication_charge(GPtrArray *causes, const struct observations *observations)
 {
     g_autoptr(GHashTable) teams = g_hash_table_new_full(NULL, NULL, NULL, team_free);
@@ -165,7 +166,7 @@ void replication_charge(GPtrArray *causes, const struct observations *observatio
     for (guint i = 0; i < observations->list->len; i++) {
         struct observation *observation = &g_array_index(observations->list, struct observation, i);
         if (!observation->path->team ||
-            !divergence_matters(observations->process->stored, observation->snapshot->node)) {
+            divergence_team_of(observations->process->stored, observation->snapshot->node) == STORED_NONE) {
             continue;
         }
         struct team *team = team_of(teams, observation);
@@ -174,8 +175,11 @@ void replication_charge(GPtrArray *causes, const struct observations *observatio
         enum stores kind = observation->loop ? stores_known_of(stores, observation->loop) : STORES_UNKNOWN;
         if (kind == STORES_COMMON || (kind == STORES_UNKNOWN && is_repeated(observations, observation))) {
             g_ptr_array_add(repeated, observation);
+            team->first_repeated = team->first_repeated ? team->first_repeated : observation;
+            team->has_second_thread |= team->first_repeated->thread != observation->thread;
         }
     }
+    drop_teams_of_one(teams, repeated);
     drop_lonely(observations, repeated);
     for (guint i = 0; i < repeated->len; i++) {
         const struct observation *observation = repeated->pdata[i];
