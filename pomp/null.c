@@ -9,6 +9,8 @@
     }
 #include "pomp/all_events.def"
 
+bool POMP_Needs_details = false;
+
 int POMP_Is_monitored(enum pomp_event event)
 {
     return 0;

@@ -179,7 +179,9 @@ static void open_part(const struct rewriting *rewriting, int index)
     }
     if (has_inner_block(part)) {
         write_code(writer, "{ ");
-        if (rewriting->inner_threads[index]) {
+        if (rewriting->inner_threads[index] && part->construct == CONSTRUCT_PARALLEL) {
+            write_member_variable(writer, rewriting->inner_threads[index]);
+        } else if (rewriting->inner_threads[index]) {
             write_thread_variable(writer, rewriting->inner_threads[index]);
         }
         if (rewriting->plan.has_last_barrier) {

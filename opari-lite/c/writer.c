@@ -167,6 +167,10 @@ const char *thread_number(const struct writer *writer, const char *variable)
     if (!writer->unit->options->openmp) {
         return "0";
     }
+    if (writer->unit->options->is_for_our_library) {
+        return writer->may_lack_runtime ? "(__pomp_details() && &__pomp_thread ? __pomp_thread() : 0)"
+                                        : "(__pomp_details() ? __pomp_thread() : 0)";
+    }
     return writer->may_lack_runtime ? "(&__pomp_thread ? __pomp_thread() : 0)" : "__pomp_thread()";
 }
 
@@ -178,6 +182,11 @@ char *thread_variable(int region, bool inside)
 void write_thread_variable(struct writer *writer, const char *name)
 {
     write_code(writer, "int %s __attribute__((__unused__)) = %s; ", name, thread_number(writer, NULL));
+}
+
+void write_member_variable(struct writer *writer, const char *name)
+{
+    write_code(writer, "int %s __attribute__((__unused__)) = __pomp_thread(); ", name);
 }
 
 static void append_value(struct writer *writer, const char *value, struct call call)
@@ -198,8 +207,21 @@ static void append_value(struct writer *writer, const char *value, struct call c
     }
 }
 
+/* See POMP_Needs_details in pomp/events.h. Task_create is also what fills its handle. */
+static bool is_detail(enum pomp_event event)
+{
+    return event == POMP_EVENT_Critical_end || event == POMP_EVENT_Ordered_end || event == POMP_EVENT_Task_create ||
+           event == POMP_EVENT_Unset_lock_event || event == POMP_EVENT_Unset_nest_lock_event;
+}
+
 void write_call(struct writer *writer, enum pomp_event event, struct call call)
 {
+    bool is_optional = writer->unit->options->is_for_our_library && is_detail(event);
+    if (is_optional && event == POMP_EVENT_Task_create) {
+        write_code(writer, "(__pomp_details() || !__pomp_handles[%d] ? ", call.region);
+    } else if (is_optional) {
+        write_code(writer, "(__pomp_details() ? ");
+    }
     writer->used[event] = true;
     write_code(writer, "__pomp_");
     g_string_append(writer->text, event_table[event].name);
@@ -208,7 +230,7 @@ void write_call(struct writer *writer, enum pomp_event event, struct call call)
         append_value(writer, argument->value, call);
         g_string_append(writer->text, argument[1].type ? ", " : "");
     }
-    g_string_append_c(writer->text, ')');
+    g_string_append(writer->text, is_optional ? ") : (void)0)" : ")");
 }
 
 void write_event(struct writer *writer, enum pomp_event event, struct call call)
@@ -276,9 +298,9 @@ static void append_parameters(GString *text, enum pomp_event event, bool types, 
 static const char *helper_head(const struct writer *writer)
 {
     return !has_quirk(writer->unit->options, QUIRK_GNU_ATTRIBUTES)
-               ? "static __inline__ __attribute__((__nothrow__, __no_instrument_function__, __nodebug__)) void"
+               ? "static __inline__ __attribute__((__nothrow__, __no_instrument_function__, __nodebug__))"
                : "static __inline__ __attribute__((__nothrow__, __no_instrument_function__, "
-                 "__no_profile_instrument_function__)) void";
+                 "__no_profile_instrument_function__))";
 }
 
 /* Our own name for a function of a library, which cannot clash with its declaration in a header. */
@@ -300,7 +322,7 @@ static void declare_event(const struct writer *writer, enum pomp_event event)
     append_parameters(text, event, true, false);
     append_binding(writer, "POMP_", name);
     if (indirect) {
-        g_string_append_printf(text, "%s __pomp_%s", helper_head(writer), name);
+        g_string_append_printf(text, "%s void __pomp_%s", helper_head(writer), name);
         append_parameters(text, event, true, true);
         g_string_append_printf(
             text,
@@ -310,9 +332,9 @@ static void declare_event(const struct writer *writer, enum pomp_event event)
         g_string_append(text, "; }\n");
     }
     if (writer->used_in_cleanup[event]) {
-        g_string_append_printf(text,
-                               "%s __pomp_on_leaving_%s(int *__pomp_r) { __pomp_%s(__pomp_handles[*__pomp_r], %s); }\n",
-                               helper_head(writer), name, name, thread_number(writer, NULL));
+        g_string_append_printf(
+            text, "%s void __pomp_on_leaving_%s(int *__pomp_r) { __pomp_%s(__pomp_handles[*__pomp_r], %s); }\n",
+            helper_head(writer), name, name, thread_number(writer, NULL));
     }
 }
 
@@ -369,11 +391,19 @@ static void declare_support(const struct writer *writer)
         g_string_append(text, "extern int __pomp_team_size(void)");
         append_binding(writer, "", "omp_get_num_threads");
     }
+    if (writer->unit->options->is_for_our_library) {
+        /* Behind a function, the variable need not be listed under `default(none)`. */
+        g_string_append_printf(
+            text,
+            "extern char __pomp_needs_details __asm__(\"POMP_Needs_details\");\n"
+            "%s __attribute__((__unused__)) int __pomp_details(void) { return __pomp_needs_details; }\n",
+            helper_head(writer));
+    }
     if (writer->needs_tunable) {
         declare_tunable(text, writer->unit->options);
     }
     if (writer->needs_taskwait) {
-        g_string_append_printf(text, "%s __pomp_taskwait(void) {\n#pragma omp taskwait\n}\n", helper_head(writer));
+        g_string_append_printf(text, "%s void __pomp_taskwait(void) {\n#pragma omp taskwait\n}\n", helper_head(writer));
     }
     if (writer->needs_position) {
         g_string_append(

@@ -46,6 +46,8 @@ void write_pragma(struct writer *writer, const char *directive);
  * inside it. The caller frees the name. */
 char *thread_variable(int region, bool inside);
 void write_thread_variable(struct writer *writer, const char *name);
+/* The same for a team's body, whose number every back end needs. */
+void write_member_variable(struct writer *writer, const char *name);
 const char *thread_number(const struct writer *writer, const char *variable);
 
 /* The call alone, as an expression. */

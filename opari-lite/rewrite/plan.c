@@ -392,7 +392,7 @@ void plan_construct(struct construct_plan *plan, struct unit *unit, const struct
         plan_whole(&planner);
     }
     plan_tunable(plan, directive, planner.tunable_id);
-    for (int i = 0; unit->options->joins_events && i < plan->part_count; i++) {
+    for (int i = 0; unit->options->is_for_our_library && i < plan->part_count; i++) {
         join_events(&plan->parts[i].begin);
         join_events(&plan->parts[i].after);
     }

@@ -20,8 +20,8 @@ struct instrument_options {
     bool preprocessed;     /* the text comes from a preprocessor, and the output is compiled as such */
     bool openmp;           /* false: the compiler ignores OpenMP directives, so only `pomp` directives count */
     bool optimized;
-    bool tunable;      /* loops take their schedules at run time, for `pomp tune` */
-    bool joins_events; /* as in pomp/joined_events.def, so the output needs one of our own libraries */
+    bool tunable;            /* loops take their schedules at run time, for `pomp tune` */
+    bool is_for_our_library; /* the output may use pomp/events.h, and not only the published interface */
 
     /* For each construct and call in turn, why it is to be left alone, or NULL. The last entry also stands for all
      * later ones. May be NULL. */

@@ -57,7 +57,7 @@ struct instrument_options unit_options(const struct plan *plan, const struct uni
     options.openmp = invocation_uses_openmp(call);
     options.optimized = level && strcmp(level, "0") != 0;
     options.tunable = options_value(call, "--pomp-tunable") != NULL;
-    options.joins_events = true;
+    options.is_for_our_library = true;
     options.obstacles = unit->obstacles;
     options.include_folders = (const char *const *)words_vector(folders);
     if (options.language == LANGUAGE_FORTRAN) {

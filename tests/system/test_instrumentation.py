@@ -95,6 +95,22 @@ def test_gcc_keeps_the_same_barriers(work, last):
     assert measured == plain == ("use(0)" not in last)
 
 
+@pytest.mark.parametrize("own, barriers", [("", ["2", "0", "0"]), ("int mine[9]; use(mine);", ["4", "2", "0"])])
+def test_gcc_meets_the_same_barriers_in_each_branch_at_the_end_of_a_team(work, own, barriers):
+    loop = "\n#pragma omp for\nfor (int i = 0; i < 9; i++) use(0);\n"
+    work.write("a.c", f"""#include <stdio.h>
+        int met; void __real_GOMP_barrier(void);
+        void __wrap_GOMP_barrier(void) {{ __sync_fetch_and_add(&met, 1); __real_GOMP_barrier(); }}
+        __attribute__((noipa)) void use(int *p) {{}}
+        __attribute__((noipa)) void f(int way) {{
+        #pragma omp parallel num_threads(2)
+        {{ {own} if (way == 0) {{ {loop}{loop} }} else if (way == 1) {loop} else {{ use(0); }} }} }}
+        int main(void) {{ for (int way = 0; way < 3; way++) {{ met = 0; f(way); printf("%d\\n", met); }} }}""")
+    for wrapper in [], ["pomp-cc"]:
+        work.run(*wrapper, "gcc", "-O2", "-fopenmp", "-Wl,--wrap=GOMP_barrier", "a.c")
+        assert work.run("./a.out").stdout.split() == barriers
+
+
 def test_the_runtime_raises_the_events_of_a_directive_that_stays_whole(events_of):
     events = events_of("int last;\n#pragma omp parallel for lastprivate(last)\nfor (int i = 0; i < 4; i++) last = i;")
     assert names(events) == ("Parallel_enter Parallel_team Parallel_member Parallel_begin Loop_enter Loop_exit "
@@ -165,6 +181,42 @@ def test_levels_choose_the_events(events_of):
         "Parallel_enter Critical_enter Critical_exit Parallel_exit")
     assert names(events_of(program, "parallel=none,sync=none,runtime=calls")) == (
         "Set_num_threads_event Loop_enter Get_wtime_event Loop_count Loop_exit")
+
+
+def test_levels_at_run_time_part_events_that_share_a_call(work, events_of):
+    program = """
+        #pragma omp parallel
+        {
+        #pragma omp single
+        omp_get_wtick();
+        #pragma omp for
+        for (int i = 0; i < 4; i++) { omp_get_wtick(); }
+        omp_get_wtick(); }"""
+    assert names(events_of(program, env={"POMP_LEVELS": "parallel=enterexit,workshare=none"})) == (
+        "Parallel_enter Loop_enter Loop_count Implicit_barrier_enter Implicit_barrier_exit Loop_exit Parallel_exit")
+    work.run("./program", env={"POMP_LEVELS": "workshare=none", "OMP_NUM_THREADS": "2"})
+    assert sorted((row["kind"], row["visits"]) for row in work.rows()) == [("loop", "1")] * 2 + [("parallel", "1")] * 2
+
+
+def test_a_users_back_end_gets_the_calls_and_thread_numbers_that_a_profile_does_without(work, toolchain):
+    events = ["Critical_enter", "Critical_end", "Task_create", "Task_begin"]
+    work.write("back.c", "#include <stdio.h>\n" + "".join(
+        f'void POMP_{event}(void *handle, int thread) {{ printf("{event} %d\\n", thread); }}\n' for event in events))
+    work.run("gcc", "-shared", "-fPIC", "back.c", "-o", "back.so")
+    work.write("main.c", """#include <omp.h>
+        int n;
+        __attribute__((noinline)) void orphan(void) {
+        #pragma omp critical
+        n++;
+        #pragma omp task if(0)
+        n++;
+        }
+        int main(void) {
+        #pragma omp parallel num_threads(2)
+        if (omp_get_thread_num() == 1) orphan(), orphan();
+        }""")
+    work.run("pomp-cc", toolchain.cc, "-O2", "-fopenmp", "main.c")
+    assert work.run("./a.out", env={"POMP_BACKEND": "./back.so"}).stdout == "".join(f"{e} 1\n" for e in events) * 2
 
 
 def test_chunks_and_iterations_are_numbered_from_zero(events_of):

@@ -129,6 +129,8 @@ __attribute__((constructor(102))) static void start(void)
     prepare();
 }
 
+bool POMP_Needs_details = TRACING;
+
 int POMP_Is_monitored(enum pomp_event event)
 {
     return 1;
