@@ -1,13 +1,10 @@
 #include "measure/platform/arch/x86_64/functions/summary.h"
 
-enum { PLACE_BITS = 12, LONGEST_KEPT = sizeof(uint64_t) };
+#include "measure/symbols/forms.h"
 
-/* A newer summary takes the place of an older one. */
 struct summaries {
-    struct kept {
-        uint64_t bytes;
-        struct summary summary;
-    } places[1 << PLACE_BITS];
+    struct forms forms; /* each is a whole instruction */
+    struct summary known[MOST_FORMS];
 };
 
 static void see_register(struct summary *summary, ZydisRegister name)
@@ -75,38 +72,24 @@ static struct summary summarise(const struct instruction *instruction)
     return summary;
 }
 
-static size_t place_of(uint64_t bytes)
-{
-    return bytes * 0x9E3779B97F4A7C15U >> (64 - PLACE_BITS);
-}
-
 struct summaries *summaries_new(void)
 {
-    return g_new0(struct summaries, 1);
+    struct summaries *summaries = g_new(struct summaries, 1);
+    forms_forget(&summaries->forms);
+    return summaries;
 }
 
-/* No instruction is the start of another, so the first length that matches is the right one. */
 const struct summary *summaries_find(const struct summaries *summaries, const uint8_t *bytes, size_t size)
 {
-    uint64_t start = 0;
-    for (size_t length = 1; length <= MIN(size, LONGEST_KEPT); length++) {
-        start = start << 8 | bytes[length - 1];
-        const struct kept *kept = &summaries->places[place_of(start)];
-        if (kept->bytes == start && kept->summary.length == length) {
-            return &kept->summary;
-        }
-    }
-    return NULL;
+    unsigned form = forms_find(&summaries->forms, bytes, size);
+    return form == NO_FORM ? NULL : &summaries->known[form];
 }
 
 struct summary summaries_add(struct summaries *summaries, const struct instruction *instruction)
 {
-    struct kept kept = {.summary = summarise(instruction)};
-    if (!kept.summary.names_address && kept.summary.length <= LONGEST_KEPT) {
-        for (size_t i = 0; i < kept.summary.length; i++) {
-            kept.bytes = kept.bytes << 8 | instruction->bytes[i];
-        }
-        summaries->places[place_of(kept.bytes)] = kept;
+    struct summary summary = summarise(instruction);
+    if (!summary.names_address) {
+        summaries->known[forms_add(&summaries->forms, instruction->bytes, summary.length)] = summary;
     }
-    return kept.summary;
+    return summary;
 }

@@ -19,6 +19,7 @@ struct summary {
     int32_t offset;
 };
 
+/* Release it by g_free. */
 struct summaries *summaries_new(void);
 
 /* The summary of the instruction that these bytes start with, or NULL. */
