@@ -20,7 +20,6 @@
 enum { WIPE_ON_FORK = 18 /* MADV_WIPEONFORK, which old headers lack */ };
 
 union pomp_table pomp_table;
-bool POMP_Needs_details = true;
 
 static const struct pomp_backend *built_in; /* NULL for the null back end and a user's library */
 static struct pomp_events chosen, wanted;
@@ -126,7 +125,6 @@ static void choose(void)
     }
 #include "pomp/joined_events.def"
 #undef POMP_JOINED
-    __atomic_store_n(&POMP_Needs_details, is_users || (built_in && !built_in->keeps_totals_only), __ATOMIC_RELAXED);
     madvise(&pomp_table, sizeof pomp_table, WIPE_ON_FORK);
     __atomic_store_n(&stage, CHOSEN, __ATOMIC_RELEASE);
     if (is_users) {

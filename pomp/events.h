@@ -49,12 +49,8 @@ enum pomp_event {
 POMP_API int POMP_Is_monitored(enum pomp_event event);
 
 /* Whether a source may leave out a BLAS call's further scalars, and the `thread` of any event but Parallel_member,
- * Parallel_begin and a Loop_enter with bounds. */
+ * Parallel_begin and a Loop_enter with bounds. It may also leave out the events that only a trace has a use for. */
 POMP_API int POMP_Keeps_totals_only(void);
-
-/* False once such a back end, or none, has been chosen. Instrumented code then saves the calls that ask for the
- * thread's number, and those of events that only a trace has a use for. */
-extern POMP_API bool POMP_Needs_details;
 
 /* Function events for trampolines, on x86-64. The first three take a handle in rdi, change no register but rax and rdi,
  * and may decline, after which the ordinary event must be raised. A back end that offers them makes no use of an

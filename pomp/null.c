@@ -9,8 +9,6 @@
     }
 #include "pomp/all_events.def"
 
-bool POMP_Needs_details = false;
-
 int POMP_Is_monitored(enum pomp_event event)
 {
     return 0;

@@ -135,6 +135,8 @@ static struct callee callee_at_depth(struct binary *binary, const struct placed_
         const char *name =
             name_in_slot(binary, call->effect.has_target ? slot_of_stub(binary, destination) : destination);
         callee->kind = name && *name ? kind_of_name(name) : call->effect.has_target ? CALLEE_OPAQUE : CALLEE_POINTER;
+    } else if (strstr(symbol->name, "__pomp_ask")) {
+        callee->kind = CALLEE_INERT; /* the instrumentor's */
     } else if (depth < DEEPEST_CALL && (!depth || g_hash_table_size(binary->graphs) < MOST_FUNCTIONS)) {
         callee->graph = flow_graph_at(binary, destination);
         callee->unread = callee->graph ? unread_registers(callee->graph) : 0;

@@ -34,6 +34,13 @@ static const struct c_site *construct_here(struct reader *reader)
     return NULL;
 }
 
+/* Other directives are no statements, or need none, and so may stand between a loop's head and its body. */
+static bool has_statement(const struct c_site *construct)
+{
+    enum association association = directive_association(construct->directive);
+    return association == ASSOCIATION_BLOCK || association == ASSOCIATION_LOOP;
+}
+
 /* Moves past a construct, a group in brackets, or any other token. */
 static void skip(struct reader *reader)
 {
@@ -89,7 +96,10 @@ static bool read_block(struct reader *reader)
     step(reader);
     while (construct_here(reader) || at(reader, "if")) {
         g_ptr_array_set_size(reader->last, found_before);
-        if (!read_statement(reader)) {
+        const struct c_site *construct = construct_here(reader);
+        if (construct && !has_statement(construct)) {
+            skip(reader);
+        } else if (!read_statement(reader)) {
             return false;
         }
     }
@@ -108,7 +118,7 @@ static bool read_statement(struct reader *reader)
     if (construct) {
         g_ptr_array_add(reader->last, construct->node);
         skip(reader);
-        return !construct->fault && directive_association(construct->directive) != ASSOCIATION_CONTROL;
+        return !construct->fault && has_statement(construct);
     }
     bool is_read = ++reader->depth <= NESTING_LIMIT &&
                    (reader->token.kind == '{' ? read_block(reader) : at(reader, "if") && read_if(reader));
@@ -128,7 +138,7 @@ static bool read_body(struct reader *reader)
             return true;
         }
         const struct c_site *construct = construct_here(reader);
-        starts_statement = construct ? directive_association(construct->directive) != ASSOCIATION_CONTROL
+        starts_statement = construct ? starts_statement || has_statement(construct)
                                      : reader->token.kind == ';' || reader->token.kind == '{';
         skip(reader);
     }

@@ -207,7 +207,7 @@ static void append_value(struct writer *writer, const char *value, struct call c
     }
 }
 
-/* See POMP_Needs_details in pomp/events.h. Task_create is also what fills its handle. */
+/* Whether only a trace has a use for it. */
 static bool is_detail(enum pomp_event event)
 {
     return event == POMP_EVENT_Critical_end || event == POMP_EVENT_Ordered_end || event == POMP_EVENT_Task_create ||
@@ -217,7 +217,7 @@ static bool is_detail(enum pomp_event event)
 void write_call(struct writer *writer, enum pomp_event event, struct call call)
 {
     bool is_optional = writer->unit->options->is_for_our_library && is_detail(event);
-    if (is_optional && event == POMP_EVENT_Task_create) {
+    if (is_optional && event == POMP_EVENT_Task_create) { /* which also fills the handle */
         write_code(writer, "(__pomp_details() || !__pomp_handles[%d] ? ", call.region);
     } else if (is_optional) {
         write_code(writer, "(__pomp_details() ? ");
@@ -295,12 +295,14 @@ static void append_parameters(GString *text, enum pomp_event event, bool types, 
     g_string_append_c(text, ')');
 }
 
-static const char *helper_head(const struct writer *writer)
+/* Starts the definition of a function in a format, and takes helper_attributes. */
+#define HELPER "static __inline__ __attribute__((__unused__, %s)) "
+
+static const char *helper_attributes(const struct writer *writer)
 {
-    return !has_quirk(writer->unit->options, QUIRK_GNU_ATTRIBUTES)
-               ? "static __inline__ __attribute__((__nothrow__, __no_instrument_function__, __nodebug__))"
-               : "static __inline__ __attribute__((__nothrow__, __no_instrument_function__, "
-                 "__no_profile_instrument_function__))";
+    return has_quirk(writer->unit->options, QUIRK_GNU_ATTRIBUTES)
+               ? "__nothrow__, __no_instrument_function__, __no_profile_instrument_function__"
+               : "__nothrow__, __no_instrument_function__, __nodebug__";
 }
 
 /* Our own name for a function of a library, which cannot clash with its declaration in a header. */
@@ -322,7 +324,7 @@ static void declare_event(const struct writer *writer, enum pomp_event event)
     append_parameters(text, event, true, false);
     append_binding(writer, "POMP_", name);
     if (indirect) {
-        g_string_append_printf(text, "%s void __pomp_%s", helper_head(writer), name);
+        g_string_append_printf(text, HELPER "void __pomp_%s", helper_attributes(writer), name);
         append_parameters(text, event, true, true);
         g_string_append_printf(
             text,
@@ -333,8 +335,8 @@ static void declare_event(const struct writer *writer, enum pomp_event event)
     }
     if (writer->used_in_cleanup[event]) {
         g_string_append_printf(
-            text, "%s void __pomp_on_leaving_%s(int *__pomp_r) { __pomp_%s(__pomp_handles[*__pomp_r], %s); }\n",
-            helper_head(writer), name, name, thread_number(writer, NULL));
+            text, HELPER "void __pomp_on_leaving_%s(int *__pomp_r) { __pomp_%s(__pomp_handles[*__pomp_r], %s); }\n",
+            helper_attributes(writer), name, name, thread_number(writer, NULL));
     }
 }
 
@@ -373,12 +375,34 @@ static size_t after_module_preamble(struct unit *unit, size_t offset)
     return offset;
 }
 
+/* __pomp_details() is false once it has learnt that POMP_Keeps_totals_only. The answer is kept behind the handles: 1
+ * for no, 2 for yes. It is not a variable of the library, since not every object can be linked against one. No branch
+ * depends on the result of a call, which the analysis would take to differ between threads. */
+static void declare_details(const struct writer *writer)
+{
+    GString *text = writer->text;
+    g_autofree char *answer = g_strdup_printf("(char *)&__pomp_handles[%d]", writer->regions);
+    g_string_append(text, "extern int __pomp_totals_only(void)");
+    append_binding(writer, "POMP_", "Keeps_totals_only");
+    g_string_append_printf(
+        text,
+        "static __attribute__((__noinline__, __unused__, %s)) void __pomp_ask(void) { "
+        "__typeof__(&__pomp_totals_only) __pomp_f = __pomp_totals_only; __asm__(\"\" : \"+r\"(__pomp_f)); "
+        "if (!__atomic_load_n(%s, 0)) __atomic_store_n(%s, __pomp_f() ? 2 : 1, 0); }\n",
+        helper_attributes(writer), answer, answer);
+    g_string_append_printf(text,
+                           HELPER "int __pomp_details(void) { "
+                                  "if (__atomic_load_n(%s, 0) == 2) return 0; __pomp_ask(); return 1; }\n",
+                           helper_attributes(writer), answer);
+}
+
 static void declare_support(const struct writer *writer)
 {
     GString *text = writer->text;
-    if (writer->regions) {
+    int slots = writer->regions + writer->unit->options->is_for_our_library;
+    if (slots) {
         /* Whole cache lines, so that no variable that the program writes shares one with them. */
-        int count = (writer->regions + HANDLES_PER_CACHE_LINE - 1) / HANDLES_PER_CACHE_LINE * HANDLES_PER_CACHE_LINE;
+        int count = (slots + HANDLES_PER_CACHE_LINE - 1) / HANDLES_PER_CACHE_LINE * HANDLES_PER_CACHE_LINE;
         g_string_append_printf(text, "static void *__pomp_handles[%d] __attribute__((__aligned__(64), __unused__));\n",
                                count);
     }
@@ -392,18 +416,14 @@ static void declare_support(const struct writer *writer)
         append_binding(writer, "", "omp_get_num_threads");
     }
     if (writer->unit->options->is_for_our_library) {
-        /* Behind a function, the variable need not be listed under `default(none)`. */
-        g_string_append_printf(
-            text,
-            "extern char __pomp_needs_details __asm__(\"POMP_Needs_details\");\n"
-            "%s __attribute__((__unused__)) int __pomp_details(void) { return __pomp_needs_details; }\n",
-            helper_head(writer));
+        declare_details(writer);
     }
     if (writer->needs_tunable) {
         declare_tunable(text, writer->unit->options);
     }
     if (writer->needs_taskwait) {
-        g_string_append_printf(text, "%s void __pomp_taskwait(void) {\n#pragma omp taskwait\n}\n", helper_head(writer));
+        g_string_append_printf(text, HELPER "void __pomp_taskwait(void) {\n#pragma omp taskwait\n}\n",
+                               helper_attributes(writer));
     }
     if (writer->needs_position) {
         g_string_append(

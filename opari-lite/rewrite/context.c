@@ -51,6 +51,7 @@ char *context_string(struct unit *unit, const struct context *context)
         {CTC_SCHEDULE, schedule},
         {CTC_HAS_NOWAIT, flag(context->has_nowait)},
         {CTC_COMBINED, flag(context->combined)},
+        {CTC_ENDS_TEAM, flag(context->ends_team)},
         {CTC_HIDDEN_BARRIER, flag(context->hidden_barrier)},
         {CTC_HIDDEN_TASKS, flag(context->hidden_tasks)},
         {CTC_OPTIMIZED, unit->options->optimized ? NULL : "0"},

@@ -17,7 +17,7 @@ struct context {
     enum pomp_kind kind;
     struct extent extent;
     const char *name, *directive, *schedule;
-    bool has_nowait, combined, hidden_barrier, hidden_tasks;
+    bool has_nowait, combined, ends_team, hidden_barrier, hidden_tasks;
     long tunable_id;
 };
 

@@ -121,6 +121,8 @@ static void plan_barrier(const struct planner *planner, struct part *part, struc
     } else {
         context->hidden_barrier = true;
     }
+    context->ends_team =
+        context->has_nowait && planner->node->is_last && node_is(planner->node->parent, CONSTRUCT_PARALLEL);
     /* Naming the construct brings in the library that sees such barriers. */
     if ((context->hidden_barrier || would_double || may_hold_barrier(planner, part)) && part->before.count &&
         (context->kind == KIND_LOOP || context->kind == KIND_SECTIONS || context->kind == KIND_WORKSHARE)) {

@@ -32,6 +32,7 @@ static int team_of_one(void)
 }
 
 static inquiry thread_number = only_thread, team_size = team_of_one;
+static bool keeps_totals_only;
 
 struct search {
     const char *name;
@@ -66,6 +67,7 @@ __attribute__((cold, noinline)) static const char *prepare(struct saved_site *si
     int saved_errno = errno;
     find_inquiry(&thread_number, omp_get_thread_num, site, "omp_get_thread_num");
     find_inquiry(&team_size, omp_get_num_threads, site, "omp_get_num_threads");
+    __atomic_store_n(&keeps_totals_only, POMP_Keeps_totals_only(), __ATOMIC_RELAXED);
     char *mine = memory_copy_text(ctc, length), *first = NULL;
     if (!__atomic_compare_exchange_n(&site->ctc, &first, mine, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
         mine = first;
@@ -86,7 +88,7 @@ static inline const char *prepared(struct saved_site *site, const char *ctc, siz
 static inline int thread_for(enum pomp_event event)
 {
     bool is_read = event == POMP_EVENT_Parallel_member || event == POMP_EVENT_Parallel_begin ||
-                   event == POMP_EVENT_Parallel_member_begin || __atomic_load_n(&POMP_Needs_details, __ATOMIC_RELAXED);
+                   event == POMP_EVENT_Parallel_member_begin || !__atomic_load_n(&keeps_totals_only, __ATOMIC_RELAXED);
     return is_read ? ASK(thread_number) : 0;
 }
 

@@ -81,6 +81,24 @@ def test_a_binary_gets_a_patch_until_its_source_changes(work, toolchain):
     assert "patch" not in imbalance(work)
 
 
+def test_a_loop_that_ends_one_branch_of_its_team_gets_a_patch(work):
+    work.write("a.c", """#include <unistd.h>
+int main(void) {
+    for (int pass = 0; pass < 2; pass++)
+#pragma omp parallel
+        if (pass) {
+#pragma omp for
+            for (int i = 0; i < 40; i++) if (i >= 20) usleep(10000);
+        } else {
+#pragma omp for
+            for (int i = 0; i < 40; i++) getpid();
+        }
+}
+""")
+    work.run(work.build("a.c"))
+    assert "\n+#pragma omp for schedule(" in imbalance(work)["patch"]
+
+
 def test_a_changed_source_gets_no_patch(work):
     text = SKEWED_C % ("", DIRECTIVE, "0")
     work.run(work.build(work.write("a.c", text)))

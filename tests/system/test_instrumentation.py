@@ -328,6 +328,18 @@ def test_events_avoid_the_plt_and_cannot_throw(work, toolchain):
     assert not re.search(r"POMP_\w+@PLT|_Unwind_Resume", assembly)
 
 
+def test_an_object_needs_no_variable_of_our_library(work, toolchain):
+    """One that is compiled for an executable could then not go into a shared library, as the plain one can."""
+    work.write("a.c", "int f(void) { int n = 0;\n#pragma omp parallel\n#pragma omp critical\nn++;\nreturn n; }\n")
+    work.write("main.c", "int f(void);\nint main(void) { return f() != 2; }\n")
+    work.run("pomp-cc", toolchain.cc, "-O2", "-fopenmp", "-fPIE", "-c", "a.c")
+    work.run("pomp-cc", toolchain.cc, "-fopenmp", "-shared", "a.o", "-o", "liba.so")
+    for code in "./liba.so", "a.o":
+        work.run("pomp-cc", toolchain.cc, "-fopenmp", "main.c", code, "-Wl,-z,nocopyreloc,-z,text")
+        work.run("./a.out", env={"OMP_NUM_THREADS": "2"})
+        assert [row["visits"] for row in work.rows() if row["kind"] == "critical"] == ["1", "1"]
+
+
 def test_generated_code_is_free_of_warnings(work, toolchain):
     strict = {"gcc": ["-Wall", "-Wextra", "-Wpedantic", "-Wc++-compat", "-Wconversion", "-Wshadow", "-Wnested-externs",
                       "-Wredundant-decls", "-Winline", "-Wstrict-prototypes"],

@@ -41,7 +41,7 @@ struct region {
     const char *function; /* the one that it is written in, or "" */
     const char *label;    /* of that address: "solve+0x1c" */
     const char *ctc;      /* of the first site seen, for other keys */
-    bool nowait, combined, hidden_barrier, hidden_tasks, unoptimized;
+    bool nowait, combined, ends_team, hidden_barrier, hidden_tasks, unoptimized;
     const char *library;  /* NULL, or the module's short name if the user did not build it */
     bool is_line_guessed; /* debug information gave no sure line, so it was looked for in the source */
     uint32_t hot_lanes;   /* after PHASE_DESCRIBE: the vector width of its hottest machine loop; 0 if none was seen */

@@ -82,6 +82,7 @@ static struct region describe(struct model *model, const char *ctc, enum pomp_ki
         .ctc = model_string(model, ctc),
         .nowait = ctc_number(ctc, CTC_HAS_NOWAIT),
         .combined = ctc_number(ctc, CTC_COMBINED),
+        .ends_team = ctc_number(ctc, CTC_ENDS_TEAM),
         .hidden_barrier = ctc_number(ctc, CTC_HIDDEN_BARRIER),
         .hidden_tasks = ctc_number(ctc, CTC_HIDDEN_TASKS),
         .unoptimized = strcmp(model_ctc_text(model, ctc, CTC_OPTIMIZED), "0") == 0,

@@ -97,7 +97,7 @@ struct loop_header loop_header_read(const struct source *source, uint32_t direct
         header.trips = (uint64_t)MAX(0, span) + (source->is_fortran || strstr(parts[0], "<="));
     }
     header.inner = inner_loop_of(source, parts[1], body);
-    header.has_third_loop =
+    header.has_several_loops =
         text_matches(body, source->is_fortran ? "(?s)" FORTRAN_LOOP ".*" FORTRAN_LOOP : "(?s)" C_LOOP ".*" C_LOOP);
     header.follows_outer_loop = follows_outer_loop(source, directive_line, lower, body);
     return header;

@@ -13,7 +13,7 @@ struct loop_header {
     uint64_t trips;  /* if both bounds are plain numbers; otherwise 0 */
     /* Collapsible: the body is one loop, whose bounds do not use this loop's variable. It may still carry values. */
     enum inner_loop inner;
-    bool has_third_loop;     /* its body has more than one loop */
+    bool has_several_loops;  /* its body has more than one loop */
     bool follows_outer_loop; /* its subscripts, or its row's start, use the variable of a plain loop around the
                                 directive */
 };

@@ -13,11 +13,10 @@ static bool is_loop_in(const struct path *path, const struct path *team)
     return path->team == team && path->region->kind == KIND_LOOP;
 }
 
-/* The last loop of a team may be measured as if it had nowait. */
-static bool ends_without_barrier(const struct region *loop, const struct region *other)
+/* The join follows the last loop of a team. */
+static bool ends_without_barrier(const struct region *loop)
 {
-    bool is_last = loop->file == other->file && loop->line > other->line && !directive_has(loop, "nowait");
-    return loop->nowait && !loop->combined && !is_last;
+    return loop->nowait && !loop->combined && !loop->ends_team;
 }
 
 /* With static schedules, a thread may go on after nowait to what it computed itself in the loop before, which may be
@@ -32,7 +31,7 @@ static bool is_tied_by_nowait(const struct path *loop)
         const struct region *other = path->region;
         enum schedule_kind kind = is_loop_in(path, loop->team) ? schedule_of(other).kind : SCHEDULE_DYNAMIC;
         if (other != one && kind != SCHEDULE_DYNAMIC && kind != SCHEDULE_GUIDED &&
-            (ends_without_barrier(one, other) || ends_without_barrier(other, one))) {
+            (ends_without_barrier(one) || ends_without_barrier(other))) {
             return true;
         }
     }

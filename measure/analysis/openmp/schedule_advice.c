@@ -69,11 +69,14 @@ static void advise_on_vectors(struct finding *finding, const struct uneven_loop 
         return;
     }
     finding_count(finding, "block_multiple", llround(threshold.vector_block));
-    finding_advice(finding, "%s make the length of a block a multiple of {block_multiple}%s.",
-                   lanes ? "The code is vectorised. To keep it so," : "If the code is vectorised now,",
-                   loop->code.has_third_loop
-                       ? ""
-                       : ", and give the loop over one block omp simd, with the same private and reduction clauses");
+    finding_advice(finding, "%s make the length of a block a multiple of {block_multiple}.",
+                   lanes ? "The code is vectorised. To keep it so," : "If the code is vectorised now,");
+    if (!loop->code.has_several_loops) {
+        finding_advice(finding,
+                       "%s the loop over one block omp simd. List as private there only the variables that each of "
+                       "its iterations sets before reading them, and repeat any reduction clause.",
+                       lanes ? "Give" : "In that case also give");
+    }
 }
 
 /* Collapsing the inner loop itself would be simpler, but compilers then compute its indexes anew in each iteration and
@@ -85,13 +88,16 @@ static void advise_blocks(struct finding *finding, const struct uneven_loop *loo
     if (can_collapse) {
         g_autofree char *clause = g_strconcat("collapse(2) ", schedule, NULL);
         finding_text(finding, "clause", clause);
-        finding_advice(finding,
-                       "If the iterations of %s inner loop are independent too, cut it into {blocks:block}: put a loop "
-                       "over the blocks between the two loops, and use {clause}. Do not collapse the inner loop "
-                       "itself, which can be many times slower.",
-                       loop->code.inner == INNER_LOOP_COLLAPSIBLE ? "its" : "an");
+        finding_advice(
+            finding,
+            "If the body is one inner loop whose iterations are independent too, cut it into {blocks:block}: put "
+            "a loop over the blocks around it, keep a block's bounds private, and use {clause}. Do not "
+            "collapse the inner loop itself, which can be many times slower.");
     } else {
-        finding_advice(finding, "Cut the work of each into {blocks:block}, and share all the blocks with %s.",
+        finding_advice(finding,
+                       "If an iteration consists of parts that neither use each other's results nor update the same "
+                       "variable, group those into {blocks:block}. Then run one parallel loop over the blocks of all "
+                       "iterations, with %s.",
                        schedule);
     }
     advise_on_vectors(finding, loop);
@@ -103,8 +109,10 @@ static void advise_more_iterations(struct finding *finding, const struct uneven_
     if (loop->work.wait_s < threshold.least_split_wait_s) {
         finding_advice(finding, "A pass is too short for splitting them to pay: share an outer loop instead.");
     } else if (!schedule) {
-        finding_advice(finding, "They may differ in cost, and then equal pieces of them could be slower. Divide the "
-                                "work into one block for each thread, all of the same cost.");
+        finding_advice(finding,
+                       "They may differ in cost, and then equal pieces of them could be slower. If their inner "
+                       "iterations are independent too, estimate what each costs, and give each thread one block "
+                       "of them with the same total.");
         advise_on_vectors(finding, loop);
     } else {
         advise_blocks(finding, loop, schedule);

@@ -113,6 +113,12 @@ static void add_frames(struct sums *sums, const GArray *array, bool are_starters
     }
 }
 
+static int by_team(const void *left, const void *right)
+{
+    const struct share *a = left, *b = right;
+    return (a->key.team > b->key.team) - (a->key.team < b->key.team);
+}
+
 static void add_teams(struct sums *sums)
 {
     for (uint32_t i = 0; i < sums->model->path_count; i++) {
@@ -123,7 +129,8 @@ static void add_teams(struct sums *sums)
         team->wait_s +=
             MAX(0, path->totals.self_s + path->totals.wait_s + path->totals.fork_s - path->totals.overhead_s - work_s);
     }
-    g_autoptr(GList) shares = g_hash_table_get_values(sums->shares);
+    /* In a fixed order, so that rounding does not swap equal rows from one report to the next. */
+    g_autoptr(GList) shares = g_list_sort(g_hash_table_get_values(sums->shares), by_team);
     for (const GList *link = shares; link; link = link->next) {
         const struct share *share = link->data;
         const struct team *team = &sums->teams[share->key.team];

@@ -55,9 +55,6 @@ static bool is_construct_event(const char *name, const char *unused)
         return false;
     }
     name = strchr(name, '_') + 1;
-    if (strcmp(name, "Needs_details") == 0) {
-        return false;
-    }
     for (const struct event *event = events; event < events + EVENT_COUNT; event++) {
         size_t length = strlen(event->name);
         if (strncasecmp(name, event->name, length) == 0 && !name[length + strspn(name + length, "_")]) {

@@ -98,7 +98,8 @@ TEST(few_iterations_are_cut_into_blocks_with_a_schedule_that_is_no_slower)
     check_few_iterations((struct timed_loop){plain, 1000, 1, {1, 0}}, "collapse(2) schedule(static)", true);
     check_few_iterations((struct timed_loop){plain, 10, 3, {0.5, 1}}, "collapse(2) schedule(dynamic)", true);
     check_few_iterations((struct timed_loop){dynamic, 10, 3, {1, 0.5}}, "collapse(2) schedule(dynamic)", true);
-    check_few_iterations((struct timed_loop){"directive=for collapse(2)*", 10, 3, {1, 0.5}}, "Cut the work", true);
+    check_few_iterations((struct timed_loop){"directive=for collapse(2)*", 10, 3, {1, 0.5}},
+                         "parts that neither use each other's results", true);
 }
 
 TEST(few_iterations_are_not_cut_where_that_could_do_harm)
@@ -186,20 +187,21 @@ TEST(a_bound_is_repeated_only_if_it_has_no_effects)
     check_header(true, "do i = 1, n, 2\nend do", NULL, INNER_LOOP_UNKNOWN);
 }
 
-static bool has_third_loop(bool is_fortran, const char *text)
+static bool has_several_loops(bool is_fortran, const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     struct source source = {.lines = lines, .line_count = g_strv_length(lines), .is_fortran = is_fortran};
     g_auto(LoopHeader) header = loop_header_read(&source, 1);
-    return header.has_third_loop;
+    return header.has_several_loops;
 }
 
 TEST(a_loop_inside_the_inner_loop_is_seen)
 {
-    CU_ASSERT(has_third_loop(false, "#pragma omp for\nfor (i = 0; i < n; i++)\nfor (;;)\nwhile (f()) g();"));
-    CU_ASSERT(!has_third_loop(false, "#pragma omp for\nfor (i = 0; i < n; i++)\nfor (;;) wait_for();\nfor (;;) f();"));
-    CU_ASSERT(has_third_loop(true, "!$omp do\ndo i = 1, n\ndo j = 1, m\nx: DO k = 1, 3\nend do x\nend do\nend do"));
-    CU_ASSERT(!has_third_loop(true, "!$omp do\ndo i = 1, n\ndo j = 1, m\ndot = 1\nend do\nend do"));
+    CU_ASSERT(has_several_loops(false, "#pragma omp for\nfor (i = 0; i < n; i++)\nfor (;;)\nwhile (f()) g();"));
+    CU_ASSERT(
+        !has_several_loops(false, "#pragma omp for\nfor (i = 0; i < n; i++)\nfor (;;) wait_for();\nfor (;;) f();"));
+    CU_ASSERT(has_several_loops(true, "!$omp do\ndo i = 1, n\ndo j = 1, m\nx: DO k = 1, 3\nend do x\nend do\nend do"));
+    CU_ASSERT(!has_several_loops(true, "!$omp do\ndo i = 1, n\ndo j = 1, m\ndot = 1\nend do\nend do"));
 }
 
 static bool is_rectangular(bool is_fortran, const char *text, uint64_t depth)

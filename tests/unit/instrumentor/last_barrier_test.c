@@ -32,6 +32,7 @@ TEST(each_branch_at_the_end_of_a_team_leaves_its_barrier_to_it)
     check(LANGUAGE_CXX, "{ int x = g(); if (x == 1) { @ @ } else if (x <= 2) @ else { if (y) { @ } } }", 3);
     check(LANGUAGE_CXX, "if (a) { @ } else { g(); }", 1);
     check(LANGUAGE_CXX, "{ @ { @ } }", 1);
+    check(LANGUAGE_CXX, "{\n#pragma omp barrier\nif (a) {\n#pragma omp barrier\n@ } }", 1);
     check(LANGUAGE_FORTRAN, "call g\n@", 1);
     check(LANGUAGE_FORTRAN, "if (a) then\n@\n@\nelse if (b) then\n@\nelse\nx: if (c) then\n@\nend if x\nendif", 3);
     check(LANGUAGE_FORTRAN, "if (a) then\n@\nelse\nwhere (b)\nc = 1\nelsewhere\nc = 2\nend where\nend if", 1);
@@ -45,6 +46,9 @@ TEST(a_barrier_stays_where_anything_may_follow_it)
     check(LANGUAGE_CXX, "{ while (g()) if (a) { @ } else { @ } }", 0);
     check(LANGUAGE_CXX, "{ if (a) while (g()) { @ } }", 0);
     check(LANGUAGE_CXX, "{ for (;;) { @ } }", 0);
+    check(LANGUAGE_CXX, "{ for (;;)\n#pragma omp nothing\n{ @ } }", 0);
+    check(LANGUAGE_CXX, "{ for (;;)\n#pragma omp error at(compilation)\nif (a) @ }", 0);
+    check(LANGUAGE_CXX, "{ if (a) { if (b)\n#pragma omp nothing\nfor (;;) { @ } } }", 0);
     check(LANGUAGE_CXX, "{ again: if (a) { @ } goto again; }", 0);
     check(LANGUAGE_FORTRAN, "if (a) then\n@\nend if\ncall g", 0);
     check(LANGUAGE_FORTRAN, "if (a) then\nif (b) then\n@\nelse\n@\nend if\ncall g\nend if", 0);

@@ -129,8 +129,6 @@ __attribute__((constructor(102))) static void start(void)
     prepare();
 }
 
-bool POMP_Needs_details = TRACING;
-
 int POMP_Is_monitored(enum pomp_event event)
 {
     return 1;
