@@ -4,6 +4,7 @@
 #include "measure/symbols/divergence.h"
 
 #include "measure/symbols/callees.h"
+#include "measure/symbols/frameless_ways.h"
 #include "measure/symbols/names.h"
 
 #include <fnmatch.h>
@@ -395,69 +396,11 @@ static bool differs_at(struct binary *binary, struct flow_graph *graph, int bloc
     return false;
 }
 
-/* Whether a function's bytes hold an address, or the distance to it. Decoding all the regions of a large program would
- * delay its exit. A short jump needs a neighbour. */
-static bool may_mention(const struct binary *binary, const struct range *symbol, uint64_t address)
-{
-    const uint8_t *bytes = binary_code(binary, symbol->start, symbol->end);
-    for (uint64_t end = symbol->start + sizeof(int32_t); bytes && end <= symbol->end; end++) {
-        int32_t number = 0;
-        memcpy(&number, bytes + (end - symbol->start - sizeof number), sizeof number);
-        if (end + (uint64_t)number == address || (uint64_t)number == address) {
-            return true;
-        }
-    }
-    return address + INT8_MAX >= symbol->start && address <= symbol->end + INT8_MAX;
-}
-
-static bool jumps_to(struct binary *binary, const struct flow_graph *from, const struct placed_effect *each,
-                     const struct flow_graph *function)
-{
-    return flow_graph_leaves(from, each) && callee_of(binary, each).graph == function;
-}
-
-static bool creates_task(struct binary *binary, const struct flow_graph *from, const struct placed_effect *each,
-                         const struct flow_graph *function)
-{
-    const struct effect *effect = &each->effect;
-    uint64_t address = effect->base == REGISTER_INSTRUCTION ? each->offset + (uint64_t)effect->displacement
-                                                            : (uint64_t)effect->constant;
-    const struct placed_effect *end = from->instructions + from->instruction_count;
-    while (address == function->symbol->start && each < end && each->effect.flow != FLOW_CALL) {
-        each++;
-    }
-    return address == function->symbol->start && each < end && callee_of(binary, each).kind == CALLEE_TASK;
-}
-
-/* Whether regions lead to a function without leaving a frame, and all do so alike. A region that ends in a call may
- * jump instead, and a task runs apart from its creator. */
-static bool regions_lead_alike(struct binary *binary, const struct flow_graph *function)
-{
-    bool is_task = name_is_outlined(function->symbol->name), has_way = false;
-    for (guint i = 0; i < binary->symbols->len; i++) {
-        const struct range *symbol = &g_array_index(binary->symbols, struct range, i);
-        struct flow_graph *region =
-            name_is_outlined(symbol->name) && may_mention(binary, symbol, function->symbol->start)
-                ? flow_graph_at(binary, symbol->start)
-                : NULL;
-        for (int n = 0; region && n < region->instruction_count; n++) {
-            const struct placed_effect *each = &region->instructions[n];
-            if ((is_task ? creates_task : jumps_to)(binary, region, each, function)) {
-                has_way = true;
-                if (differs_at(binary, region, each->block)) {
-                    return false;
-                }
-            }
-        }
-    }
-    return has_way;
-}
-
 /* The answer for those of a function's instructions that are alike. */
 static const char *answer_for(struct binary *binary, struct flow_graph *graph)
 {
     if (!graph->answer) {
-        bool is_led_to = regions_lead_alike(binary, graph);
+        bool is_led_to = frameless_ways_pass(binary, graph, differs_at);
         graph->answer = name_is_outlined(graph->symbol->name) ? (is_led_to ? ALIKE_IN_TASK : ALIKE_IN_TEAM)
                                                               : (is_led_to ? ALIKE_AFTER_JUMP : ALIKE_IN_CALLEE);
     }
