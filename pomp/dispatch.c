@@ -22,6 +22,7 @@ enum { WIPE_ON_FORK = 18 /* MADV_WIPEONFORK, which old headers lack */ };
 union pomp_table pomp_table;
 
 static const struct pomp_backend *built_in; /* NULL for the null back end and a user's library */
+static bool keeps_totals_only;
 static struct pomp_events chosen, wanted;
 static bool fill_table(void);
 
@@ -105,6 +106,7 @@ static void choose(void)
 {
     bool is_users = find_backend();
     struct pomp_levels levels = monitored_levels();
+    keeps_totals_only = built_in ? built_in->keeps_totals_only : !is_users;
     wanted = chosen;
     if (!levels.of[GROUP_LOOP] || !levels.of[GROUP_WORKSHARE]) {
         wanted.Implicit_barrier_enter = barrier_enter_if_known;
@@ -213,5 +215,5 @@ const struct pomp_quick_calls *POMP_Quick_calls(void)
 
 int POMP_Keeps_totals_only(void)
 {
-    return choose_once() && built_in && built_in->keeps_totals_only;
+    return choose_once() && keeps_totals_only;
 }
