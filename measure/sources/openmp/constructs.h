@@ -90,16 +90,15 @@ later_event whole_team_leave_part;
 
 static const struct {
     later_event *end, *exit;
-    later_event *exit_after_barrier; /* or NULL: Implicit_barrier_exit, joined with `exit` */
 } role_events[ROLE_COUNT] = {
     [ROLE_MEMBER] = {POMP_Parallel_end, NULL},
     [ROLE_TASK] = {POMP_Task_suspend, NULL},
     [ROLE_FORK] = {NULL, POMP_Parallel_exit},
     [ROLE_TEAMS] = {NULL, POMP_Teams_exit},
     [ROLE_TARGET] = {NULL, POMP_Target_exit},
-    [ROLE_LOOP] = {POMP_Loop_chunk_end, POMP_Loop_exit, POMP_Loop_barrier_exit},
+    [ROLE_LOOP] = {POMP_Loop_chunk_end, POMP_Loop_exit},
     [ROLE_SECTIONS] = {NULL, POMP_Sections_exit},
-    [ROLE_SINGLE] = {POMP_Single_end, POMP_Single_exit, POMP_Single_barrier_exit},
+    [ROLE_SINGLE] = {POMP_Single_end, POMP_Single_exit},
     [ROLE_SECTION] = {NULL, POMP_Section_end},
     [ROLE_MASTER] = {NULL, POMP_Master_end},
     [ROLE_CRITICAL] = {POMP_Critical_end, POMP_Critical_exit},
@@ -238,8 +237,8 @@ INLINE void construct_close(struct construct *construct, enum role role)
         return;
     }
     bool leaves_barrier = role_is_worksharing(role) && construct->in_barrier;
-    if (leaves_barrier && role_events[role].exit_after_barrier) {
-        construct_raise(construct, role_events[role].exit_after_barrier);
+    if (leaves_barrier && role != ROLE_SECTIONS) {
+        construct_raise(construct, role == ROLE_LOOP ? POMP_Loop_barrier_exit : POMP_Single_barrier_exit);
     } else {
         construct_raise(construct, leaves_barrier ? POMP_Implicit_barrier_exit : NULL);
         construct_raise(construct, role_events[role].exit);
