@@ -33,11 +33,12 @@ static pid_t first_pid;     /* of the process that loaded us */
 static pid_t own_pid;       /* which a child of vfork, running in our memory, does not have */
 static struct clock_pair start;
 static uint64_t start_realtime;
-static bool has_failed;
+static bool has_failed, has_begun_exit;
 
 static void note_start(void)
 {
     own_pid = getpid();
+    has_begun_exit = false;
     start_realtime = clock_nanoseconds(CLOCK_REALTIME);
     start = clock_read_pair();
     __atomic_store_n(&generation, fork_generation(), __ATOMIC_RELEASE);
@@ -136,6 +137,11 @@ void process_prepare(const char *backend, const struct process_hooks *hooks)
 bool process_is_original(void)
 {
     return first_pid == getpid();
+}
+
+bool process_is_exiting(void)
+{
+    return __atomic_load_n(&has_begun_exit, __ATOMIC_RELAXED);
 }
 
 /* A child of vfork confines only itself. */
@@ -239,6 +245,7 @@ __attribute__((destructor(101))) static void finish_at_exit(void)
     struct guard guard = guard_enter();
     if (store_header) {
         client->exiting(guard.location);
+        __atomic_store_n(&has_begun_exit, true, __ATOMIC_RELAXED);
         finish(true);
     } else {
         launch_end_without_events();

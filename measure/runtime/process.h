@@ -24,6 +24,9 @@ void process_notice_fork(void);
 /* False in a forked child, and before process_prepare. */
 bool process_is_original(void);
 
+/* Whether the measurement was saved for the last time, and only other libraries' destructors still run. */
+bool process_is_exiting(void);
+
 /* The program is about to enter a seccomp filter; see confinement.h. */
 void process_confine(void);
 

@@ -196,3 +196,33 @@ def test_a_closed_pipe_on_standard_error_harms_nothing(measured):
     assert measured.run("normal", stderr=writer).stdout == "done\n"
     os.close(writer)
     assert len(select(measured.work.rows("run"), kind="parallel", line=REGION_LINE)) == 2
+
+
+def test_a_thread_that_ends_after_the_saving_does_not_lengthen_the_run(work):
+    """libomp ends its workers in its destructor, which runs after the names have been saved."""
+    work.write("pool.c", """#include <pthread.h>
+        #include <unistd.h>
+        static pthread_t worker;
+        static pthread_barrier_t meeting;
+        static void *serve(void *unused) {
+            #pragma omp parallel num_threads(1)
+            pthread_barrier_wait(&meeting);
+            pthread_barrier_wait(&meeting);
+            return unused;
+        }
+        void start(void) {
+            pthread_barrier_init(&meeting, NULL, 2);
+            pthread_create(&worker, NULL, serve, NULL);
+            pthread_barrier_wait(&meeting);
+        }
+        __attribute__((destructor)) static void stop(void) {
+            sleep(1);
+            pthread_barrier_wait(&meeting);
+            pthread_join(worker, NULL);
+        }""")
+    work.write("main.c", "void start(void); int usleep(int); int main(void) { start(); return usleep(100000); }")
+    program = work.build("main.c", work.build("pool.c", "-shared", "-fPIC", wrapper=(), output="pool.so"), wrapper=())
+    start = time.monotonic()
+    work.run("dpomp", program)
+    elapsed = time.monotonic() - start
+    assert work.report()["wall_s"] <= elapsed - 1

@@ -62,10 +62,11 @@ void threads_prepare(bool tracing)
     guard_leave(guard);
 }
 
+/* libomp ends its workers after our exit. To note that would add the time that our saving took to the run. */
 void threads_end(void)
 {
     struct recorder *recorder = current_recorder();
-    if (!recorder_is_real(recorder)) {
+    if (!recorder_is_real(recorder) || process_is_exiting()) {
         return;
     }
     timing_advance(recorder);
