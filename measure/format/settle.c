@@ -13,10 +13,21 @@ static struct kind_events events_of_kind(const struct records *records, enum pom
     return has_kind ? costs->kinds[kind] : (struct kind_events){0};
 }
 
-static double overhead_ticks(const struct records *records, const struct node_record *node)
+/* A flush that runs at most once in each iteration of a loop is not spinning, so counting it costs as for an atomic. */
+static enum pomp_kind kind_for_costs(const struct records *records, uint32_t index)
+{
+    const struct node_record *node = records_node(records, index);
+    uint32_t parent = records->process->nodes[index].parent;
+    const struct node_record *around =
+        node->kind == KIND_FLUSH && parent != STORED_NONE ? records_node(records, parent) : NULL;
+    return around && around->kind == KIND_LOOP && node->visits <= around->other.trips ? KIND_ATOMIC : node->kind;
+}
+
+static double overhead_ticks(const struct records *records, uint32_t index)
 {
     const struct stored_process *process = records->process;
-    struct kind_events kind = events_of_kind(records, node->kind);
+    const struct node_record *node = records_node(records, index);
+    struct kind_events kind = events_of_kind(records, kind_for_costs(records, index));
     struct visit_events visit = node->role == ROLE_WORKER    ? kind.worker
                                 : process->thread_count == 1 ? kind.alone
                                                              : kind.in_team;
@@ -44,7 +55,7 @@ static void convert_node(const struct records *records, uint32_t index)
     node->wait_s = record->role == ROLE_WORKER ? 0 : seconds(records, record->wait);
     node->shortest_s = seconds(records, record->shortest);
     node->longest_s = seconds(records, record->longest);
-    node->overhead_s = overhead_ticks(records, record) * records->process->tick_s;
+    node->overhead_s = overhead_ticks(records, index) * records->process->tick_s;
     if (node->kind == KIND_PARALLEL && record->role == ROLE_PLAIN) {
         node->fork_s = seconds(records, record->primary.fork);
         node->serial_s = seconds(records, record->primary.serial_before);

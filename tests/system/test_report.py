@@ -146,3 +146,12 @@ def test_a_truncated_file_still_reports(work, run):
 def test_help_and_version(work, command):
     assert "Usage" in work.run("pomp", *command, "--help").stdout
     assert work.run("pomp", *command, "--version").stdout.startswith("pomp 0.")
+
+
+@pytest.mark.parametrize("directive, is_a_cost", [("parallel for", True), ("parallel", False)])
+def test_counting_a_flush_costs_time_unless_it_may_be_spinning(work, directive, is_a_cost):
+    work.write("main.c", f"int main(void) {{\n#pragma omp {directive}\n"
+               "for (int i = 0; i < 1000; i++) {\n#pragma omp flush\n}}")
+    work.run(work.build("main.c"))
+    flush, = (region for region in work.report()["regions"] if region["kind"] == "flush")
+    assert (flush["overhead_s"] > 0) == is_a_cost
