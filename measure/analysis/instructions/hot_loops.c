@@ -156,7 +156,7 @@ static int by_time(const void *left, const void *right)
     return (a->seconds < b->seconds) - (a->seconds > b->seconds);
 }
 
-void hot_loops_mark_regions(GArray *rows, struct model *model)
+void hot_loops_settle(GArray *rows, struct model *model)
 {
     g_array_sort(rows, by_time);
     for (guint i = 0; i < rows->len; i++) {
@@ -213,9 +213,8 @@ static void add_row(struct model *model, struct table *table, const struct hot_l
                                   {.count = row->line.line}});
 }
 
-void hot_loops_report(GArray *rows, struct model *model, double sampled_s)
+void hot_loops_report(const GArray *rows, struct model *model, double sampled_s)
 {
-    g_array_sort(rows, by_time);
     const struct hot_loop *all = (const void *)rows->data, *scalar = NULL;
     uint32_t shown = 0;
     bool has_ipc = false, has_misses = false;

@@ -9,10 +9,10 @@ GArray *hot_loops_new(void);
 /* Adds one process's sampled_loops. */
 void hot_loops_add(GArray *rows, const struct observations *observations, const GPtrArray *loops);
 
-/* Sets each region's `hot_lanes`, once all processes are added. */
-void hot_loops_mark_regions(GArray *rows, struct model *model);
+/* Once all processes are added: puts the hottest first, and sets each region's `hot_lanes`. */
+void hot_loops_settle(GArray *rows, struct model *model);
 
 /* `sampled_s` is all the sampled time. */
-void hot_loops_report(GArray *rows, struct model *model, double sampled_s);
+void hot_loops_report(const GArray *rows, struct model *model, double sampled_s);
 
 #endif

@@ -53,7 +53,7 @@ static void describe(void *data, struct model *model)
 {
     struct state *state = data;
     if (state->hot_loops) {
-        hot_loops_mark_regions(state->hot_loops, model);
+        hot_loops_settle(state->hot_loops, model);
     }
 }
 
