@@ -88,3 +88,32 @@ def test_a_suspended_job_is_told_so(work):
                        "raise(SIGSTOP);\n" + TEAM + "getpid();")
     assert any("suspended" in warning for warning in report["warnings"])
     assert not [f for f in report["findings"] if f["problem"] == "serial" and f["gain_s"] > 0.3]
+
+
+CXX_PROGRAM = """#include <chrono>
+#include <ctime>
+#include <omp.h>
+#include <random>
+#include <string>
+static volatile double sink;
+int main() {
+while (clock() < CLOCKS_PER_SEC / 2)
+#pragma omp parallel for num_threads(2)
+for (int i = 0; i < %d; i++) {
+%s
+}}
+"""
+
+
+@pytest.mark.parametrize("count, statement, titles", [
+    (10000, "sink = std::mt19937(i)();", ["Random generator is seeded too often"]),
+    (10000, "static thread_local std::mt19937 draw(i); for (int k = 0; k < 1000; k++) sink = draw();", []),
+    (10000, 'try { sink = std::stod("NA"); } catch (...) {}', ["Frequent exceptions"]),
+    (1000000, "sink = omp_get_wtime();", ["Clock is read too often"]),
+    (10000, "for (double end = omp_get_wtime() + 1e-6; omp_get_wtime() < end;) {}", []),
+])
+def test_costly_calls(work, count, statement, titles):
+    source = work.write("main.cpp", CXX_PROGRAM % (count, statement))
+    work.run(work.build(source, "-g", compiler="g++", wrapper=("pomp-c++",)))
+    found = [(each["title"], each["line"]) for each in work.report()["findings"] if each["problem"] == "costly_call"]
+    assert found == [(title, CXX_PROGRAM.splitlines().index("%s") + 1) for title in titles]

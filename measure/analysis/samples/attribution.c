@@ -51,7 +51,7 @@ struct code {
     struct code_line inlined_at; /* the next such line */
     const char *inlined_callee;  /* what `user` calls, if the code came from a header */
     bool has_name;
-    unsigned calls;
+    unsigned calls, inlined_calls;
 };
 
 struct code_index {
@@ -134,6 +134,7 @@ static void find_user_line(struct code *code, const struct symbol_place *place)
         const char *callee = i > 0 && frame[-1].function ? intern_function(frame[-1].function) : NULL;
         /* Clang inlines a region's body into a wrapper of the same name, and leaves merged code without a line. */
         code->inlined_callee = callee == code->user.function ? NULL : callee;
+        code->inlined_calls = library_calls_of(code->inlined_callee) & CALL_SEEDING;
     }
 }
 
@@ -297,7 +298,7 @@ struct attribution code_index_attribute(struct code_index *index, const struct s
         const struct code *code = code_at(index, frame);
         if (code->user.line) {
             return (struct attribution){found.owner, &code->user, code->inlined_callee ? code->inlined_callee : callee,
-                                        found.calls, caller_of(index, frame)};
+                                        found.calls | code->inlined_calls, caller_of(index, frame)};
         }
         found.calls |= code->calls | (code->role == CODE_INTERPRETER && found.calls & CALL_LOCK ? CALL_INTERPRETER : 0);
         bool names_it = function && !function->has_name && function->role == CODE_OTHER_LIBRARY && code->has_name &&

@@ -19,6 +19,9 @@ static enum cost_kind kind_of(enum sample_kind kind, unsigned calls)
     if (kind == SAMPLE_PAGE_FAULT) {
         return COST_PAGE_FAULTS;
     }
+    if (calls & (CALL_THROW | CALL_SEEDING)) {
+        return calls & CALL_THROW ? COST_THROW : COST_SEEDING;
+    }
     if (calls & (CALL_ALLOCATOR | CALL_MAPPING)) {
         return kind == SAMPLE_SYSTEM_CALL && !(calls & CALL_LOCK) ? COST_MAPPING : COST_ALLOCATOR;
     }
@@ -31,6 +34,8 @@ static enum cost_kind kind_of(enum sample_kind kind, unsigned calls)
     return calls & CALL_SLEEP           ? COST_SLEEP
            : kind == SAMPLE_SYSTEM_CALL ? COST_SYSTEM_CALLS
            : calls & CALL_STREAM        ? COST_STREAM
+           : calls & CALL_CLOCK         ? COST_CLOCK
+           : calls & CALL_REFILL        ? COST_REFILL
                                         : COST_KINDS;
 }
 
@@ -404,6 +409,20 @@ void cost_claim_unevenness(struct finding *finding, const struct region_costs *i
         ledger_claim(finding, caused, MAX(0, claimed_s - taken_s));
         rest_s -= claimed_s;
     }
+}
+
+struct finding *cost_add_finding(struct model *model, enum problem problem, const struct region_costs *in,
+                                 const struct cost *cost)
+{
+    const struct cost_line *hottest = cost_hottest(cost);
+    struct finding *finding = findings_add(model, problem, in->region);
+    cost_place(finding, hottest);
+    finding_text(finding, "within", say_within(in).text);
+    finding_share(finding, "work_share", cost->seconds / MAX(in->work_s, cost->seconds));
+    if (hottest) {
+        finding_text(finding, "hottest", say_cost_line(hottest).text);
+    }
+    return finding;
 }
 
 /* One repair serves all regions that reach the same line. */

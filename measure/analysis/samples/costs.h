@@ -17,6 +17,10 @@ enum cost_kind {
     COST_STREAM,       /* the rest of a call of buffered I/O, in user mode */
     COST_SYSTEM_CALLS, /* all others */
     COST_SLEEP,        /* the CPU time of falling asleep and waking */
+    COST_CLOCK,
+    COST_THROW,
+    COST_SEEDING,
+    COST_REFILL, /* of a Mersenne twister's state */
     COST_KINDS
 };
 
@@ -98,6 +102,10 @@ void cost_claim(struct finding *finding, const struct region_costs *in, double t
 /* Claims the waiting that came from a delay's unequal blocked time and system calls. */
 void cost_claim_unevenness(struct finding *finding, const struct region_costs *in, const struct cost *delay);
 
+/* A finding at the cost's hottest line, with the figures `within`, `work_share` and, if it has lines, `hottest`. */
+struct finding *cost_add_finding(struct model *model, enum problem problem, const struct region_costs *in,
+                                 const struct cost *cost);
+
 /* The finding that another region has at this line, or NULL; and the evidence that this region adds to it. */
 struct finding *cost_finding_at(struct model *model, enum problem problem, const struct cost_line *line);
 void cost_add_region(struct finding *finding, const struct region_costs *in, const struct cost *cost);
@@ -105,6 +113,7 @@ void cost_add_region(struct finding *finding, const struct region_costs *in, con
 /* In PHASE_DETECT, in this order. */
 void detect_allocation(struct model *model, struct costs *costs);
 void detect_blocking(struct model *model, const struct costs *costs);
+void detect_costly_calls(struct model *model, const struct costs *costs);
 
 /* The table of the lines at which threads were blocked. */
 void add_blocked_lines(struct model *model, const struct costs *costs);

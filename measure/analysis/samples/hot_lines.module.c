@@ -48,6 +48,7 @@ static void detect(void *memory, struct model *model)
     costs_settle(&state->costs, model, &state->split);
     detect_allocation(model, &state->costs);
     detect_blocking(model, &state->costs);
+    detect_costly_calls(model, &state->costs);
     if (state->costs.computing_s > threshold.least_unchecked_s && !state->costs.lacks_usage) {
         model_checked(model, "allocation, locks, system calls, sleep");
     }

@@ -13,6 +13,10 @@ enum library_call {
     CALL_INTERPRETER = 1 << 7, /* told by its module, not by its name */
     CALL_IMPORT = 1 << 8,      /* loads a module or a library */
     CALL_SHUTDOWN = 1 << 9,    /* ends the process or an interpreter */
+    CALL_CLOCK = 1 << 10,
+    CALL_THROW = 1 << 11,
+    CALL_SEEDING = 1 << 12, /* of a random generator */
+    CALL_REFILL = 1 << 13,  /* of its state */
 };
 
 /* The flags of a function's demangled name, which may be NULL. */

@@ -77,6 +77,45 @@ static void draw_numbers(void)
 
 WASTE(a_shared_random_generator, PROBLEM_FOREIGN_LOCK, draw_numbers)
 
+static void seed_often(void)
+{
+    spend(SAMPLES, SAMPLE_RUNNING, "srandom_r");
+}
+
+WASTE(a_generator_that_is_seeded_in_a_loop, PROBLEM_FREQUENT_SEEDING, seed_often)
+
+static void throw_often(void)
+{
+    const void *unwinder = dlsym(dlopen("libgcc_s.so.1", RTLD_NOW), "_Unwind_RaiseException");
+    for (int i = 0; i < SAMPLES; i++) {
+        work(PERIOD);
+        take_sample(unwinder, PERIOD);
+    }
+}
+
+WASTE(exceptions_in_a_loop, PROBLEM_FREQUENT_THROW, throw_often)
+
+static void read_the_clock(void)
+{
+    spend(SAMPLES, SAMPLE_RUNNING, "timespec_get");
+}
+
+/* One simulated iteration stands for ten million. */
+static void run_timed_iterations(int iteration)
+{
+    work_and_waste();
+    pomp.Loop_count(site_at(CULPRIT, "type=loop")->handle, iteration, 10000000);
+}
+
+static void share_timed_iterations(void)
+{
+    waste = read_the_clock;
+    loop(CULPRIT, STATIC, run.threads, run_timed_iterations);
+}
+
+SCENARIO(a_clock_read_in_each_iteration, PROBLEM_FREQUENT_CLOCK, wasted_share, .team = share_timed_iterations,
+         .set_up = switch_on_sampling)
+
 static void sleep_at_a_mutex(void)
 {
     spend(SAMPLES / 20, SAMPLE_SYSTEM_CALL, "pthread_mutex_lock");
