@@ -32,13 +32,14 @@ static uint32_t generation; /* of the process that the store belongs to; 0 befor
 static pid_t first_pid;     /* of the process that loaded us */
 static pid_t own_pid;       /* which a child of vfork, running in our memory, does not have */
 static struct clock_pair start;
-static uint64_t start_realtime;
+static uint64_t start_realtime, set_up_ns;
 static bool has_failed, has_begun_exit;
 
 static void note_start(void)
 {
     own_pid = getpid();
     has_begun_exit = false;
+    set_up_ns = 0;
     start_realtime = clock_nanoseconds(CLOCK_REALTIME);
     start = clock_read_pair();
     __atomic_store_n(&generation, fork_generation(), __ATOMIC_RELEASE);
@@ -158,6 +159,22 @@ void process_heartbeat(void)
     saving_checkpoint();
 }
 
+void process_note_set_up(uint64_t nanoseconds)
+{
+    set_up_ns += nanoseconds;
+}
+
+/* It would pass for the program's serial code. Enough time remains to compare the clocks. */
+static void leave_out_set_up(struct clock_pair now)
+{
+    uint64_t elapsed_ns = now.nanoseconds - start.nanoseconds;
+    if (set_up_ns + SHORTEST_CALIBRATION_NS < elapsed_ns) {
+        start.ticks += (uint64_t)((double)(now.ticks - start.ticks) * (double)set_up_ns / (double)elapsed_ns);
+        start.nanoseconds += set_up_ns;
+        start_realtime += set_up_ns;
+    }
+}
+
 bool process_start(void)
 {
     if (store_header || has_failed) {
@@ -165,11 +182,13 @@ bool process_start(void)
     }
     confinement_set(false); /* files must be opened now in any case */
     struct clock_pair now = clock_read_pair();
-    for (int i = 0; i < MOST_CALIBRATION_READINGS && now.nanoseconds - start.nanoseconds < SHORTEST_CALIBRATION_NS;
+    for (int i = 0;
+         i < MOST_CALIBRATION_READINGS && now.nanoseconds - start.nanoseconds <= set_up_ns + SHORTEST_CALIBRATION_NS;
          i++) {
         now = clock_read_pair();
     }
     clock_calibrate(start, now);
+    leave_out_set_up(now);
     struct profile_header header = {.version = FORMAT_VERSION,
                                     .run = experiment_run(),
                                     .pid = (uint32_t)own_pid,

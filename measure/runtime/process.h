@@ -35,6 +35,9 @@ void process_heartbeat(void);
 
 /* The rest needs the process lock. */
 
+/* Time that went to preparing the measurement. Before the first event, it is left out of the run. */
+void process_note_set_up(uint64_t nanoseconds);
+
 /* Opens the store, at the first event. */
 bool process_start(void);
 

@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_SEGMENT = 16 * 1024 * 1024, MOST_NAME_TRIES = 1000, LONGEST_USUAL_OPENING_NS = 5 * 1000 * 1000 };
+enum { LARGEST_SEGMENT = 16 * 1024 * 1024, MOST_NAME_TRIES = 1000 };
 
 /* Records' ids bound the file. */
 static const uint64_t longest_file = (uint64_t)UINT32_MAX * RECORD_ALIGNMENT;
@@ -219,20 +219,18 @@ static bool open_memory(const struct profile_header *header, bool wants_keeper)
     return store_header != NULL;
 }
 
-/* A slow disk's delay would pass for the program's serial code, so the run is made to start that much later. The
+/* The delay would pass for the program's serial code, so the run is made to start that much later. The
  * header's later readings are from just before the opening. */
 static void leave_out_opening(struct profile_header *header)
 {
     struct clock_pair now = clock_read_pair();
     uint64_t ticks = now.ticks - header->later_ticks, nanoseconds = now.nanoseconds - header->later_monotonic_ns;
-    if (nanoseconds > LONGEST_USUAL_OPENING_NS) {
-        header->later_ticks = now.ticks;
-        header->later_monotonic_ns = now.nanoseconds;
-        header->start_ticks += ticks;
-        header->start_monotonic_ns += nanoseconds;
-        header->start_realtime_ns += nanoseconds;
-        header->paused_since += header->paused_since ? ticks : 0;
-    }
+    header->later_ticks = now.ticks;
+    header->later_monotonic_ns = now.nanoseconds;
+    header->start_ticks += ticks;
+    header->start_monotonic_ns += nanoseconds;
+    header->start_realtime_ns += nanoseconds;
+    header->paused_since += header->paused_since ? ticks : 0;
 }
 
 /* The file begins as a header alone, which leads a reader to the keeper. The lock tells that the run goes on. */

@@ -1,6 +1,7 @@
 """User functions, through dpomp -f and through --pomp-functions."""
 import platform
 import re
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -311,3 +312,18 @@ def test_patches_are_planned_under_a_filter_that_kills_for_binding(work):
     work.write("list", "callee\n")
     work.run(program, "dpomp", "-f", "list", program, env={"POMP_OUTPUT": "run"})
     assert visits(work.rows("run"), name="callee") == 1
+
+
+def test_the_time_of_planning_is_not_part_of_the_run(work):
+    for file in [*work.prefix.glob("lib/*.so*"), *work.prefix.glob("lib/pomp-*"), work.prefix / "bin/dpomp"]:
+        work.write(f"slow/{file.relative_to(work.prefix)}", file.read_bytes()).chmod(0o755)
+    work.write("slow/lib/pomp-functions", f'#!/bin/sh\n[ "$1" = plan ] && sleep 1\nexec "{work.prefix}/lib/pomp-functions" "$@"')
+    work.write("main.c", "__attribute__((noinline)) int f(int x) { return x * x + 3 * x / 7; }\n"
+                         "int main(int count, char **words) { return f(count) == 0; }")
+    work.write("list", "f")
+    program = work.build("main.c", wrapper=())
+    start = time.monotonic()
+    work.run("slow/bin/dpomp", "-f", "list", program)
+    elapsed = time.monotonic() - start
+    assert elapsed > 1 and work.report()["wall_s"] <= elapsed - 1
+    assert function_visits(work.rows()) == {"f": 1}

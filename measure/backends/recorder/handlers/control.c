@@ -2,6 +2,10 @@
 
 #include "measure/backends/recorder/handlers/handler.h"
 #include "measure/runtime/facts.h"
+#include "pomp/facts.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static bool is_finalized;
 
@@ -70,7 +74,11 @@ void on_fact(bool tracing, enum pomp_kind kind, const char *key, const char *val
 {
     if (key && value) {
         struct guard guard = guard_enter();
-        facts_add(key, value);
+        if (strcmp(key, FACT_SET_UP) == 0) {
+            process_note_set_up(strtoull(value, NULL, 10));
+        } else {
+            facts_add(key, value);
+        }
         guard_leave(guard);
     }
 }

@@ -1,13 +1,17 @@
 /* Decides which modules are patched, and when. Only constructors get here, and the loader runs them one at a time. */
 #include "measure/sources/functions/guest/attach.h"
 
+#include "measure/platform/ticks.h"
 #include "measure/platform/user_modules.h"
 #include "measure/sources/functions/guest/calls.h"
 #include "measure/sources/functions/guest/patch.h"
 #include "pomp/events.h"
+#include "pomp/facts.h"
 #include "pomp/settings.h"
+#include "pomp/text.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/auxv.h>
 
 enum { MOST_MODULES = 1024 };
@@ -29,11 +33,16 @@ static bool collect_module(const struct loaded_object *object, void *unused)
     return listed.count == MOST_MODULES;
 }
 
+/* A large binary takes seconds, which must not pass for serial code of the program. */
 static void patch_module_at(const void *address, const char *list)
 {
     const struct loaded_module *module = loaded_module_at(address);
     if (module) {
+        uint64_t start_ns = clock_nanoseconds(CLOCK_MONOTONIC);
         patch_module(module, list);
+        char length[24];
+        text_format(length, sizeof length, "%" PRIu64, clock_nanoseconds(CLOCK_MONOTONIC) - start_ns);
+        POMP_Process_fact(FACT_SET_UP, length);
     }
 }
 
@@ -46,6 +55,7 @@ static void start(void)
         return;
     }
     calls_start();
+    clock_ignore_replacement();
     struct word list = setting_get(SETTING_FUNCTIONS);
     if (list.length) {
         loaded_objects_find(collect_module, NULL);

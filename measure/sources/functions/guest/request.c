@@ -12,12 +12,11 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NUMBER_SIZE = 24, PATIENCE_MS = 30, LONGEST_MESSAGE = 1024 };
+enum { NUMBER_SIZE = 24, LONGEST_MESSAGE = 1024 };
 
 void tell_of_limit(const char *key, const char *arguments)
 {
@@ -80,27 +79,12 @@ static bool read_plan(struct patch_plan *plan, int input)
     return true;
 }
 
-/* A large binary takes seconds, which must not pass for serial code of the program. */
-static bool await_plan(struct patch_plan *plan, int input, bool may_pause)
-{
-    bool pauses = may_pause && poll(&(struct pollfd){input, POLLIN, 0}, 1, PATIENCE_MS) == 0;
-    if (pauses) {
-        POMP_Off();
-    }
-    bool has_plan = read_plan(plan, input);
-    if (pauses) {
-        POMP_On();
-        POMP_Process_fact(LIMIT_FUNCTIONS_PAUSE, "");
-    }
-    return has_plan;
-}
-
-static bool run_planner(struct patch_plan *plan, char *const *words, const char *module, bool may_pause)
+static bool run_planner(struct patch_plan *plan, char *const *words, const char *module)
 {
     int ends[2] = {-1, -1};
     pid_t planner = pipe2(ends, O_CLOEXEC) == 0 ? spawn(words, ends[1]) : -1;
     close(ends[1]);
-    bool has_answer = planner >= 0 && await_plan(plan, ends[0], may_pause);
+    bool has_answer = planner >= 0 && read_plan(plan, ends[0]);
     close(ends[0]);
     /* It is our child only in a process that adopts orphans. */
     while (planner > 0 && waitpid(planner, NULL, 0) < 0 && errno == EINTR) {
@@ -122,6 +106,5 @@ bool plan_request(struct patch_plan *plan, const struct loaded_module *module, c
     text_format(size, sizeof size, "%zu", area.size);
     const char *kind = *module->object.name ? "library" : PLAN_EXECUTABLE;
     const char *words[] = {planner, "plan", list, module->path, kind, module->build, bias, start, size, NULL};
-    bool is_before_main = *list || !*module->object.name;
-    return run_planner(plan, (char *const *)words, module->path, is_before_main);
+    return run_planner(plan, (char *const *)words, module->path);
 }
