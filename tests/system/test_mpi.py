@@ -95,6 +95,16 @@ def test_dpomp_on_either_side_of_the_launcher(work, mpi, place):
     check_calls(work.report())
 
 
+@pytest.mark.parametrize("backend", ["profile", "trace"])
+@pytest.mark.parametrize("threads", [1, 4])
+def test_each_receive_of_a_long_array_counts_for_the_call_that_completes_it(work, mpi, threads, backend):
+    work.build("mpi/arrays.c", compiler=mpi.cc)
+    launch(work, mpi, 1, "./program", threads, env={"POMP_BACKEND": backend})
+    sums = totals(work.report())
+    received = {way: sums[f"MPI_{way}"][2] for way in ("Waitany", "Testany", "Waitsome", "Testsome", "Testall")}
+    assert received == dict.fromkeys(received, 50 * 40 * 4 * sum(range(1, threads + 1)))
+
+
 def test_every_message_of_a_trace_is_matched_and_exported(work, mpi):
     require("otf2-print")
     work.build("mpi/calls.c", compiler=mpi.cc)

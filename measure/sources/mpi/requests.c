@@ -1,22 +1,14 @@
 #include "measure/sources/mpi/requests.h"
 
+#include "measure/sources/mpi/held_requests.h"
 #include "measure/sources/mpi/scratch.h"
 
 enum { FEW_REQUESTS = 16 };
 
-struct request {
-    struct keyed keyed;
-    struct pending pending;
-};
-
-/* A request during a call that may complete it. Its handle may be another thread's before the call returns, so the
- * record is cleared first, and put back if the request is still open. */
-struct held {
-    struct request *record; /* NULL for a request that is unknown or not active */
-    struct pending pending;
-};
-
-static struct records requests;
+static mpi_handle request_at(const struct mpi_call *call, int index)
+{
+    return handle_at(call_pointer(call, 'q'), (size_t)index);
+}
 
 static void raise_start(const struct mpi_call *call, struct pending *pending)
 {
@@ -43,7 +35,7 @@ void request_begin(const struct mpi_call *call, const POMP_Transfer *start, cons
         call_raise(call, start);
         return;
     }
-    struct request *record = records_get(&requests, handle_at(call_pointer(call, 'q'), 0), sizeof *record);
+    struct request *record = request_record(request_at(call, 0));
     if (!record) {
         return;
     }
@@ -64,15 +56,10 @@ static int request_count(const struct mpi_call *call)
     return !call_pointer(call, 'q') ? 0 : call_has(call, 'l') ? call_int(call, 'l') : 1;
 }
 
-static struct request *request_at(const struct mpi_call *call, int index)
-{
-    return records_find(&requests, handle_at(call_pointer(call, 'q'), (size_t)index));
-}
-
 /* A library may give a persistent request a new handle when it starts it. */
 static void follow_handle(const struct mpi_call *call, int index, struct held *held)
 {
-    struct request *record = records_get(&requests, handle_at(call_pointer(call, 'q'), (size_t)index), sizeof *record);
+    struct request *record = request_record(request_at(call, index));
     if (record) {
         held->pending.start.request = record->keyed.number;
         raise_start(call, &held->pending);
@@ -89,25 +76,14 @@ static struct held *make_room(int count, struct held *few)
     return scratch_take((size_t)count * (sizeof *few + sizeof(union mpi_status)));
 }
 
-static bool hold(const struct mpi_call *call, int index, bool to_start, struct held *held)
-{
-    struct request *record = request_at(call, index);
-    held->record = record && (to_start ? record->pending.is_persistent : record->pending.is_active) ? record : NULL;
-    if (held->record) {
-        held->pending = record->pending;
-        record->pending.is_active = false;
-        record->pending.is_persistent &= !to_start;
-    }
-    return held->record != NULL;
-}
-
 void act_start(struct mpi_call *call)
 {
     int count = request_count(call);
     struct held few[FEW_REQUESTS], *held = make_room(count, few);
     count = held ? count : 0;
+    requests_end_deferral();
     for (int i = 0; i < count; i++) {
-        hold(call, i, true, &held[i]);
+        request_hold(request_at(call, i), true, &held[i]);
     }
     bool has_started = call_forward(call);
     for (int i = 0; i < count; i++) {
@@ -142,15 +118,20 @@ static void complete(const struct mpi_call *call, struct held *held, size_t stat
     }
 }
 
-static void complete_reported(const struct mpi_call *call, struct held *held, int count)
+/* After a call that has succeeded. */
+static struct reported reported_by(const struct mpi_call *call, int count)
 {
     if (call_has(call, 'f') && !*(int *)call_pointer(call, 'f')) {
-        return;
+        return (struct reported){0};
     }
     const int *indices = call_has(call, 'i') ? call_pointer(call, 'i') : NULL;
-    int done = call_has(call, 'k') ? *(int *)call_pointer(call, 'k') : indices ? 1 : count;
-    for (int i = 0; i < done; i++) {
-        int index = indices ? indices[i] : i;
+    return (struct reported){indices, call_has(call, 'k') ? *(int *)call_pointer(call, 'k') : indices ? 1 : count};
+}
+
+static void complete_reported(const struct mpi_call *call, struct reported reported, struct held *held, int count)
+{
+    for (int i = 0; i < reported.count; i++) {
+        int index = reported_index(reported, i);
         if (index >= 0 && index < count) {
             complete(call, &held[index], (size_t)i);
         }
@@ -161,29 +142,35 @@ static void complete_reported(const struct mpi_call *call, struct held *held, in
 static void put_back(const struct mpi_call *call, const struct held *held, int count)
 {
     for (int i = 0; i < count; i++) {
-        if (held[i].record && handle_at(call_pointer(call, 'q'), (size_t)i) == held[i].record->keyed.key) {
+        if (held[i].record && request_at(call, i) == held[i].record->keyed.key) {
             held[i].record->pending.is_active = true;
         }
     }
 }
 
-void act_complete(struct mpi_call *call)
+static void provide_statuses(const struct mpi_call *call, void *room)
 {
-    int count = request_count(call);
+    if (*call_word(call, 's') == mpi.abi.ignored_status) {
+        *call_word(call, 's') = (uintptr_t)room;
+    }
+}
+
+static void complete_with_all_held(struct mpi_call *call, int count)
+{
     struct held few[FEW_REQUESTS], *held = make_room(count, few);
     union mpi_status few_statuses[FEW_REQUESTS];
     bool knows_any = false, needs_status = false;
     for (int i = 0; held && i < count; i++) {
-        if (hold(call, i, false, &held[i])) {
+        if (request_hold(request_at(call, i), false, &held[i])) {
             knows_any = true;
             needs_status |= held[i].pending.members != NULL;
         }
     }
-    if (needs_status && *call_word(call, 's') == mpi.abi.ignored_status) {
-        *call_word(call, 's') = held == few ? (uintptr_t)few_statuses : (uintptr_t)(held + count);
+    if (needs_status) {
+        provide_statuses(call, held == few ? (void *)few_statuses : held + count);
     }
     if (call_forward(call) && knows_any) {
-        complete_reported(call, held, count);
+        complete_reported(call, reported_by(call, count), held, count);
     }
     if (knows_any) {
         put_back(call, held, count);
@@ -193,9 +180,36 @@ void act_complete(struct mpi_call *call)
     }
 }
 
+static void complete_deferred(struct mpi_call *call, struct deferral *deferral)
+{
+    provide_statuses(call, deferral->statuses);
+    bool has_succeeded = call_forward(call);
+    struct reported reported = has_succeeded ? reported_by(call, deferral->count) : (struct reported){0};
+    bool holds_all = deferral_hold(deferral, has_succeeded ? &reported : NULL);
+    complete_reported(call, reported, deferral->held, deferral->count);
+    if (holds_all) {
+        put_back(call, deferral->held, deferral->count);
+    }
+    scratch_release(deferral);
+}
+
+void act_complete(struct mpi_call *call)
+{
+    int count = request_count(call);
+    bool may_leave_most_open = count > FEW_REQUESTS && (call_has(call, 'i') || call_has(call, 'f'));
+    requests_end_deferral();
+    struct deferral *deferral = may_leave_most_open ? deferral_begin(call_pointer(call, 'q'), count) : NULL;
+    if (deferral) {
+        complete_deferred(call, deferral);
+    } else {
+        complete_with_all_held(call, count);
+    }
+}
+
 void act_release(struct mpi_call *call)
 {
-    struct request *record = request_count(call) ? request_at(call, 0) : NULL;
+    requests_end_deferral();
+    struct request *record = request_count(call) ? records_find(&request_records, request_at(call, 0)) : NULL;
     if (record) {
         if (record->pending.is_active) {
             raise_done(call, &record->pending);
