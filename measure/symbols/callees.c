@@ -86,6 +86,16 @@ static uint64_t slot_of_stub(struct binary *binary, uint64_t start)
     return 0;
 }
 
+const char *callee_name(struct binary *binary, const struct placed_effect *call)
+{
+    uint64_t destination = destination_of(call);
+    const struct range *symbol = call->effect.has_target ? ranges_find(binary->symbols, destination) : NULL;
+    if (symbol || !destination) {
+        return symbol ? symbol->name : NULL;
+    }
+    return name_in_slot(binary, call->effect.has_target ? slot_of_stub(binary, destination) : destination);
+}
+
 static struct callee callee_at_depth(struct binary *binary, const struct placed_effect *call, int depth);
 
 static bool is_pure(struct binary *binary, const struct flow_graph *graph, int depth)
@@ -132,8 +142,7 @@ static struct callee callee_at_depth(struct binary *binary, const struct placed_
     g_hash_table_insert(binary->callees, GSIZE_TO_POINTER(destination), callee);
     const struct range *symbol = call->effect.has_target ? ranges_find(binary->symbols, destination) : NULL;
     if (!symbol) {
-        const char *name =
-            name_in_slot(binary, call->effect.has_target ? slot_of_stub(binary, destination) : destination);
+        const char *name = callee_name(binary, call);
         callee->kind = name && *name ? kind_of_name(name) : call->effect.has_target ? CALLEE_OPAQUE : CALLEE_POINTER;
     } else if (strstr(symbol->name, "__pomp_ask")) {
         callee->kind = CALLEE_INERT; /* the instrumentor's */

@@ -22,7 +22,10 @@ struct callee {
     uint64_t unread;                /* registers that it is known not to read */
 };
 
-/* For a call, or a jump out of its function. */
+#define THREAD_NUMBER_ROUTINE "omp_get_thread_num"
+
+/* Both are for a call, or a jump out of its function. The name is the linker's, or NULL. */
 struct callee callee_of(struct binary *binary, const struct placed_effect *call);
+const char *callee_name(struct binary *binary, const struct placed_effect *call);
 
 #endif

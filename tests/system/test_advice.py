@@ -120,3 +120,36 @@ def test_no_patch_where_it_could_do_harm(work, top, directive, term, reason):
     work.run(work.build(work.write("a.c", SKEWED_C % (top, directive, term))))
     finding = imbalance(work)
     assert reason in finding["advice"] and "patch" not in finding
+
+
+ASKS = "#include <omp.h>\nint mine(void) { return omp_get_thread_num() / 64; }\n"
+HELLO = """void hello(void) {
+#pragma omp parallel
+    { int me = omp_get_thread_num(); if (me > 64) printf("%d", me); }
+}"""
+
+
+@pytest.mark.parametrize("wrapped", [True, False], ids=["wrapper", "dpomp"])
+@pytest.mark.parametrize("top, term, wanted", [
+    ("int mine(void);\nint outer(void) { return mine(); }", "outer()", "not safe here"),
+    ('#include "macros.h"', "ME / 64", "not safe here"),
+    ("int mine(void);\nint (*volatile pointer)(void) = mine;", "pointer()", "may be called indirectly"),
+    (HELLO, "0", None),
+], ids=["another file", "macro", "pointer", "unrelated"])
+def test_the_thread_number_is_followed_through_the_program(work, wrapped, top, term, wanted):
+    work.write("macros.h", "#define ME omp_get_thread_num()\n")
+    sources = work.write("a.c", SKEWED_C % (top, DIRECTIVE, term)), work.write("b.c", ASKS)
+    work.run(*([work.build(*sources)] if wrapped else ["dpomp", work.build(*sources, wrapper=())]))
+    finding = imbalance(work)
+    assert (wanted in finding["advice"] and "patch" not in finding) if wanted else "patch" in finding
+
+
+@pytest.mark.parametrize("flags, product, wanted", [
+    (["-c"], "b.o", "not all of its source could be read"),
+    (["-g", "-shared", "-fPIC"], "libb.so", "not safe here"),
+], ids=["no debug information", "library"])
+def test_the_thread_number_is_followed_into_code_that_was_built_apart(work, flags, product, wanted):
+    work.run("gcc", "-fopenmp", *flags, work.write("b.c", ASKS), "-o", product)
+    work.run(work.build(work.write("a.c", SKEWED_C % ("int mine(void);", DIRECTIVE, "mine()")), work.folder / product))
+    finding = imbalance(work)
+    assert wanted in finding["advice"] and "patch" not in finding

@@ -1,5 +1,6 @@
 #include "measure/analysis/findings/findings.h"
 #include "measure/analysis/model/model_index.h"
+#include "measure/analysis/openmp/thread_number.h"
 #include "measure/analysis/samples/attribution.h"
 #include "measure/symbols/symbols.h"
 
@@ -61,6 +62,7 @@ static void index_free(struct model_index *index)
         g_free(g_array_index(index->modules, struct module_run, i).state);
     }
     g_array_unref(index->modules);
+    g_clear_pointer(&index->thread_number_uses, thread_number_uses_free);
     g_clear_pointer(&index->sources, g_hash_table_unref);
     g_clear_pointer(&index->codes, code_index_free);
     g_clear_pointer(&index->symbols, symbols_free);

@@ -31,6 +31,7 @@ struct model_index {
     struct symbols *symbols;
     struct code_index *codes;
     GHashTable *sources; /* struct source by file */
+    struct thread_number_uses *thread_number_uses;
 };
 
 /* Makes room for one more element in an array that only this function has sized. */

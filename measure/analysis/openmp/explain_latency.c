@@ -69,18 +69,21 @@ static bool advise_if_clause(struct finding *finding, const struct path *team, s
     finding_count(finding, "iterations", llround(trips));
     finding_count(finding, "break_even_iterations", least);
     finding_evidence(finding, "A pass has {iterations:iteration}; a team pays from about {break_even_iterations}.");
+    g_autofree char *clause = NULL;
     if (text_matches(directive, "\\bif\\s*\\(")) {
         finding_advice(finding, "Make its if clause ask for more than {break_even_iterations:iteration}.");
     } else if (header.size && !text_matches(directive, "\\bcollapse\\b")) {
-        g_autofree char *clause = if_clause(directive, source, header.size, least);
+        clause = if_clause(directive, source, header.size, least);
         finding_text(finding, "clause", clause);
-        finding_set_clause(finding, team->region, clause);
         finding_seconds(finding, "clause_gain_s", (pass.cost_s - cost_alone_s(pass)) * pass.count);
         finding_advice(finding, "%s",
                        header.follows_outer_loop ? MOVE_OUTWARDS " Otherwise add {clause}, which saves {clause_gain_s}."
                                                  : "Add {clause}, so that one thread runs a short loop.");
     } else {
         finding_advice(finding, "Add an if clause that asks for more than {break_even_iterations:iteration}.");
+    }
+    if (!advise_mapping_condition(finding) && clause) {
+        finding_set_clause(finding, team->region, clause);
     }
     if (!header.follows_outer_loop) {
         finding_seconds(finding, REPAIR_COST, cost_alone_s(pass) * pass.count);

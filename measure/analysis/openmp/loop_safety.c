@@ -3,6 +3,7 @@
 #include "measure/analysis/openmp/loop_header.h"
 #include "measure/analysis/openmp/schedule.h"
 #include "measure/analysis/openmp/source.h"
+#include "measure/analysis/openmp/thread_number.h"
 #include "measure/symbols/thread_locals.h"
 #include "pomp/ctc.h"
 
@@ -47,6 +48,13 @@ static bool mentions(const struct model *model, const struct region *region, con
 {
     const struct source *source = source_of(model, region->file);
     return source_find(source, pattern, region->line, last_line(source, region));
+}
+
+static bool uses_thread_number(const struct model *model, const struct region *region)
+{
+    const struct source *source = source_of(model, region->file);
+    return mentions(model, region, "\\bomp_get_thread_num\\b") ||
+           thread_number_is_used(thread_number_uses_of(model), source, region->line, last_line(source, region));
 }
 
 static bool keeps_thread_locals(const struct model *model, const struct region *loop, const struct source *source)
@@ -101,9 +109,9 @@ static const char *reliance_in_team(const struct model *model, const struct path
     if (changes_firstprivate(source, loop->region, directive)) {
         return "it carries a firstprivate variable from one iteration to the next";
     }
-    if (mentions(model, team, "\\bomp_get_thread_num\\b") ||
-        mentions(model, loop->region, "\\bomp_get_thread_num\\b")) {
-        return "its region asks for the thread's number, and may rely on which iterations that thread gets";
+    if (uses_thread_number(model, team) || uses_thread_number(model, loop->region)) {
+        return "its region, or code that it calls, uses the thread's number, and may rely on which iterations that "
+               "thread gets";
     }
     return NULL;
 }
@@ -132,4 +140,16 @@ const char *loop_mapping_reliance(const struct model *model, const struct region
             path->team && g_hash_table_add(teams, path->team->region) ? reliance_in_team(model, path, source) : NULL;
     }
     return reliance;
+}
+
+bool advise_mapping_condition(struct finding *finding)
+{
+    const char *doubt = thread_number_doubt(thread_number_uses_of(finding->model));
+    if (doubt) {
+        finding_advice(finding,
+                       "Do this only if nothing that the loop calls or reads depends on which thread runs an "
+                       "iteration. That could not be checked, since %s.",
+                       doubt);
+    }
+    return doubt != NULL;
 }

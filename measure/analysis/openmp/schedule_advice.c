@@ -178,11 +178,12 @@ static void advise_clause(struct finding *finding, const struct uneven_loop *loo
                              : "Idle threads then take more chunks, which are large enough to cost little.");
     bool may_lose_cache = loop->iteration_s < threshold.cheap_iteration_s && !is_dynamic &&
                           work->wait_s < threshold.worth_moving_share * work->mean_s;
+    bool is_conditional = has_fixed_mapping(loop) && advise_mapping_condition(finding);
     if (may_lose_cache) {
         finding_advice(finding, "If the loop is bound by memory, that may cost more than it saves: measure it, for "
                                 "example with pomp tune.");
-    } else if (size && loop->schedule.kind != SCHEDULE_UNSEEN && finding_set_clause(finding, loop->region, clause) &&
-               text_matches(loop->directive, "\\breduction\\b")) {
+    } else if (size && !is_conditional && loop->schedule.kind != SCHEDULE_UNSEEN &&
+               finding_set_clause(finding, loop->region, clause) && text_matches(loop->directive, "\\breduction\\b")) {
         finding_advice(finding, "The reduction then adds in another order, which may change the last digits.");
     }
 }
@@ -217,6 +218,9 @@ static void advise(struct finding *finding, const struct uneven_loop *loop)
                            reliance);
         } else {
             advise_more_iterations(finding, loop);
+            if (has_fixed_mapping(loop)) {
+                advise_mapping_condition(finding);
+            }
         }
         return;
     }

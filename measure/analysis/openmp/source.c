@@ -8,6 +8,7 @@
 
 enum { LARGEST_SOURCE = 8 << 20 };
 
+#define FORTRAN_COMMENT "(?:\\s*!|[c*](?:\\s|$|[-=*c][-=*c]))(?!\\$)"
 #define DIRECTIVE "^\\s*(#\\s*pragma\\s+omp\\s|[!c*]\\$omp)"
 
 static GRegex *regex_of(const char *pattern)
@@ -18,6 +19,20 @@ static GRegex *regex_of(const char *pattern)
 bool text_matches(const char *text, const char *pattern)
 {
     return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+char *text_group(const char *text, const char *pattern)
+{
+    g_autoptr(GRegex) regex = regex_of(pattern);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+char *source_fortran_code(const char *line)
+{
+    char *code =
+        text_group(line, "^(?!" FORTRAN_COMMENT ")(?:(?:\\s*!|[c*])\\$\\s)?((?:[^!'\"]|'[^']*'?|\"[^\"]*\"?)*+)");
+    return code ? code : g_strdup("");
 }
 
 /* NULL unless the file was built through the wrappers. */
@@ -151,7 +166,7 @@ static uint32_t find_with_word(const struct source *source, const char *word, co
     for (uint32_t line = first; line <= MIN(last, source->line_count); line++) {
         const char *text = source_line(source, line);
         if (strcasestr(text, word) && g_regex_match(regex, text, 0, NULL) &&
-            !(source->is_fortran && text_matches(text, "^(\\s*!|[c*](\\s|$|[-=*c][-=*c]))(?!\\$)"))) {
+            !(source->is_fortran && text_matches(text, "^" FORTRAN_COMMENT))) {
             return line;
         }
     }

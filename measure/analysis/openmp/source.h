@@ -38,4 +38,10 @@ char *source_directive_of(const struct source *source, const struct region *regi
 /* In any case of letters. */
 bool text_matches(const char *text, const char *pattern);
 
+/* The same, but gives what the pattern's first group matched, or NULL. The caller frees it. */
+char *text_group(const char *text, const char *pattern);
+
+/* A line of Fortran without its comment, or the !$ that makes it conditional. The caller frees it. */
+char *source_fortran_code(const char *line);
+
 #endif

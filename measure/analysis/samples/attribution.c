@@ -95,6 +95,11 @@ bool module_is_language(const char *path)
     return role_of_module(path) == CODE_LANGUAGE;
 }
 
+bool file_is_users(const char *path)
+{
+    return !matches(path, system_headers) && !matches(path, measuring_files) && !strstr(path, "/libgcc/");
+}
+
 static const char *intern(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -217,6 +222,18 @@ static struct code *code_at(struct code_index *index, const struct stored_frame 
         g_hash_table_add(index->codes, code);
     }
     return code;
+}
+
+void code_index_add_user_modules(const struct code_index *index, GPtrArray *paths)
+{
+    g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
+    g_autoptr(GList) codes = g_hash_table_get_keys(index->codes);
+    for (const GList *link = codes; link; link = link->next) {
+        const struct code *code = link->data;
+        if (code->role == CODE_USER && g_hash_table_add(modules, (void *)code->address.module)) {
+            g_ptr_array_add(paths, g_strdup(code->address.module));
+        }
+    }
 }
 
 bool code_index_is_in_runtime(struct code_index *index, const struct stored_frame *frame)

@@ -47,9 +47,15 @@ bool module_is_runtime(const char *path);
 /* Whether it is a library of C, C++ or Fortran, or the loader. */
 bool module_is_language(const char *path);
 
+/* False for the system's headers, and for the sources of the compiler's runtime and of ours. */
+bool file_is_users(const char *path);
+
 /* What is known of each address. It and its lines belong to the model, which frees it. */
 struct code_index *code_index_of(struct model *model);
 void code_index_free(struct code_index *index);
+
+/* Adds copies of the paths of the user's modules that samples have met. */
+void code_index_add_user_modules(const struct code_index *index, GPtrArray *paths);
 
 /* module_is_runtime, for a frame's module. */
 bool code_index_is_in_runtime(struct code_index *index, const struct stored_frame *frame);

@@ -5,6 +5,7 @@
 #include "measure/analysis/openmp/loop_work.h"
 #include "measure/analysis/openmp/schedule.h"
 #include "measure/analysis/openmp/source.h"
+#include "measure/analysis/openmp/thread_number.h"
 #include "measure/analysis/repairs/repair.h"
 #include "pomp/ctc.h"
 #include "pomp/tunable/tunable.h"
@@ -220,6 +221,7 @@ static const char *obstacle_to(struct model *model, const struct region *region)
     }
     const char *reason =
         region->kind == KIND_LOOP ? loop_mapping_reliance(model, region) : reliance_of_team(model, region);
+    reason = reason ? reason : thread_number_doubt(thread_number_uses_of(model));
     return reason || id_of(region) ? reason : "it was not built so that its schedule can be chosen as it runs";
 }
 
