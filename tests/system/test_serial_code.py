@@ -3,7 +3,7 @@ import os
 import sys
 
 import pytest
-from harness import PROGRAMS
+from harness import PROGRAMS, require
 
 STAGES = PROGRAMS / "serial/stages.c"
 BURN = "import time\nend = time.process_time() + 0.3\nwhile time.process_time() < end:\n    sum(range(20000))\n"
@@ -61,3 +61,37 @@ def test_nobody_is_told_to_edit_or_rebuild_a_package(script):
         assert finding["problem"] != "imbalance" or "inside shape._core" in finding["advice"]
     for text in [finding["advice"] for finding in script["findings"]] + script["notes"]:
         assert "Parallelise" not in text and "--pomp-functions" not in text and "with -g" not in text
+
+
+WRITERS = {
+    "a.f90": ("gfortran", """program writer
+  real(8) :: a(400000)
+  !$omp parallel do
+  do i = 1, size(a)
+    a(i) = i
+  end do
+  open(10, file='a.txt')
+  do i = 1, size(a)
+    write(10, '(2i9)') i, &
+      int(a(i))
+    write(10, *) i
+  end do
+end program
+"""),
+    "a.cpp": ("g++", """#include <fstream>
+int main() {
+#pragma omp parallel
+    asm volatile("");
+    std::ofstream file("/dev/null");
+    for (int i = 0; i < 40000000; i++) file << (char)i;
+}
+""")}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_loop_that_writes_a_file_is_not_to_be_parallelised(work, name):
+    compiler, text = WRITERS[name]
+    require(compiler)
+    work.run(work.build(work.write(name, text), compiler=compiler))
+    finding = next(finding for finding in work.report()["findings"] if finding["problem"] == "serial")
+    assert "keep the I/O in order" in finding["advice"] and "Parallelise" not in finding["advice"]

@@ -188,6 +188,15 @@ uint32_t source_first(const struct source *source, const char *word, const char 
     return GPOINTER_TO_UINT(line);
 }
 
+uint32_t source_statement_start(const struct source *source, uint32_t line)
+{
+    while (line > 1 && (text_matches(source_line(source, line - 1), "^[^!]*&\\s*(!.*)?$") ||
+                        text_matches(source_line(source, line), "^ {5}[^\\sa-z0!]"))) {
+        line--;
+    }
+    return line;
+}
+
 uint32_t source_directive_end(const struct source *source, uint32_t line)
 {
     while (text_matches(source_line(source, line), source->is_fortran ? "&\\s*(!.*)?$" : "\\\\\\s*$") ||

@@ -28,6 +28,9 @@ uint32_t source_find(const struct source *source, const char *pattern, uint32_t 
 /* The same for a whole file from source_of, and much faster, for a pattern that matches only lines with this word. */
 uint32_t source_first(const struct source *source, const char *word, const char *pattern);
 
+/* The first line of the Fortran statement that a line belongs to. */
+uint32_t source_statement_start(const struct source *source, uint32_t line);
+
 /* The last line of the directive that starts on a line, and of the loop or block that follows it; 0 if unknown. */
 uint32_t source_directive_end(const struct source *source, uint32_t line);
 uint32_t source_construct_end(const struct source *source, uint32_t line);

@@ -38,6 +38,7 @@ static GHashTable *sum_up(const GArray *lines, int grouping)
             sum->count += line->count;
             sum->seconds += line->seconds;
             sum->page_fault_s += line->page_fault_s;
+            sum->stream_s += line->stream_s;
             sum->system_call_s += line->system_call_s;
         } else {
             sum = g_new(struct hot_line, 1);

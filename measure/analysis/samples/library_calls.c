@@ -20,9 +20,12 @@ static const struct {
     {CALL_LOCK | CALL_SPIN_LOCK, NAMED("pthread_spin_\\w*lock")},
     {CALL_LOCK | CALL_RANDOM, NAMED("rand|random|gfortran_i?rand")},
     {CALL_RANDOM, NAMED("[dlm]rand48")},
-    {CALL_STREAM, NAMED("IO_\\w+|v?f?printf\\w*|(isoc\\d+_)?v?f?scanf|f?put[sc]|putchar|fwrite|fread|fflush|f?get[sc]|"
-                        "getline|getdelim|gfortran_(st|transfer)_\\w+")},
-    {CALL_STREAM, "^std::(basic_)?(ostream|istream|filebuf)"},
+    {CALL_STREAM,
+     NAMED("IO_\\w+|v?f?printf\\w*|(isoc\\d+_)?v?f?scanf|f?put[sc]|putchar|fwrite|fread|fflush|f?get[sc]|"
+           "getline|getdelim|gfortran_(st|transfer)_\\w+|gfortran_(f?putc|f?getc|flush)\\w*|FortranAio\\w+|"
+           "for_(write|read)_\\w+")},
+    {CALL_STREAM, "^(\\w+ )?std::(__1::)?((basic_)?([io]f?stream|f(ile|stream)|streambuf)|operator(<<|>>)|"
+                  "(endl|flush|getline|v?print(ln)?|__ostream_insert|__put_character_sequence)\\b)"},
     {CALL_SLEEP, NAMED("u?sleep|(clock_)?nanosleep")},
     {CALL_CLOCK,
      NAMED("omp_get_wtime_?|clock_gettime|gettimeofday|timespec_get|gfortran_system_clock\\w*|std::chrono::.*::now")},

@@ -98,6 +98,7 @@ static void add_sample(struct samples *samples, const struct loaded_process *pro
     }
     sum->line.count += sample->count;
     sum->line.seconds += sample->seconds;
+    sum->line.stream_s += (attribution.calls | library_calls_of(key.callee)) & CALL_STREAM ? sample->seconds : 0;
     sum->line.page_fault_s += sample->kind == SAMPLE_PAGE_FAULT ? sample->seconds : 0;
     sum->line.system_call_s += sample->kind == SAMPLE_SYSTEM_CALL ? sample->seconds : 0;
 }

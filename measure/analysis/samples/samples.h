@@ -15,7 +15,7 @@ struct hot_line {
     const struct code_line *caller; /* likewise, but only of serial code */
     uint64_t count;
     double seconds;
-    double page_fault_s, system_call_s; /* parts of `seconds` */
+    double page_fault_s, system_call_s, stream_s; /* parts of `seconds` */
 };
 
 /* Starts as zeros. */

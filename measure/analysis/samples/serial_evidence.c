@@ -1,6 +1,7 @@
 #include "measure/analysis/samples/serial_evidence.h"
 
 #include "measure/analysis/findings/wording.h"
+#include "measure/analysis/openmp/source.h"
 
 enum { MOST_NAMED = 3 };
 
@@ -48,6 +49,30 @@ static double share_calling(const struct stretch *stretch, unsigned calls)
     return share;
 }
 
+static bool is_fortran_io(const struct model *model, const struct code_line *code)
+{
+    const struct source *source = source_of(model, code->file);
+    if (!source->is_fortran) {
+        return false;
+    }
+    g_autofree char *statement = source_fortran_code(source_line(source, source_statement_start(source, code->line)));
+    return text_matches(statement, "(^[\\s\\d]*|[;)]\\s*)((write|read)\\s*\\(|(print|read)\\s*[*'\"\\d]|print\\s+\\w)");
+}
+
+/* Fortran's runtime leaves its entry points by a jump, so its I/O often has no name. The statement then tells, or else
+ * the samples that did reach a known function. All time in such a statement counts. */
+static double share_streaming(const struct model *model, const struct stretch *stretch)
+{
+    g_autoptr(GArray) lines = hot_lines_by_line(stretch->lines);
+    double share = 0;
+    for (guint i = 0; i < lines->len && stretch->sampled_s > 0; i++) {
+        const struct hot_line *line = &g_array_index(lines, struct hot_line, i);
+        bool is_all_io = line->stream_s >= threshold.hot_share * line->seconds || is_fortran_io(model, &line->code);
+        share += (is_all_io ? line->seconds : line->stream_s) / stretch->sampled_s;
+    }
+    return share;
+}
+
 static double share_faulting(const struct stretch *stretch)
 {
     double share = 0;
@@ -60,11 +85,15 @@ static double share_faulting(const struct stretch *stretch)
 /* Some calls go wrong if their loop is simply shared among threads. */
 static void advise_on_own_code(struct finding *finding, const struct stretch *stretch)
 {
-    double random = share_calling(stretch, CALL_RANDOM), stream = share_calling(stretch, CALL_STREAM);
+    double random = share_calling(stretch, CALL_RANDOM), stream = share_streaming(finding->model, stretch);
     double allocator = share_calling(stretch, CALL_ALLOCATOR);
     finding->estimated |= random + stream + allocator >= threshold.dominant_line_share;
     if (MAX(stream, allocator) < threshold.dominant_line_share) {
         finding_advice(finding, "Parallelise that code, or overlap it with parallel work as a task.");
+        bool may_hide_io = stream > 0 || (double)stretch->sample_count < threshold.least_hot_samples;
+        if (may_hide_io && stream < threshold.hot_share) {
+            finding_advice(finding, "Keep any reading and writing on one thread, in its order.");
+        }
     }
     if (allocator < threshold.hot_share && share_faulting(stretch) >= threshold.dominant_line_share) {
         finding_share(finding, "page_fault_share", share_faulting(stretch));

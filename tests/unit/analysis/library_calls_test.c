@@ -10,3 +10,16 @@ TEST(a_container_that_grows_counts_as_allocation)
     CU_ASSERT_EQUAL(library_calls_of("std::vector<int, std::allocator<int> >::push_back(int const&)"), 0);
     CU_ASSERT_EQUAL(library_calls_of("Mesh::__grow_by(int)"), 0);
 }
+
+TEST(the_streams_of_each_language_are_known)
+{
+    static const char *const names[] = {
+        "std::operator<<",        "std::__1::operator>><char>",         "std::endl<char>",
+        "std::getline<char>",     "std::basic_filebuf<char>::overflow", "_gfortran_st_write",
+        "_FortranAioOutputReal64"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        CU_ASSERT_EQUAL(library_calls_of(names[i]), CALL_STREAM);
+    }
+    CU_ASSERT_EQUAL(library_calls_of("std::operator<") | library_calls_of("Bits::operator<<"), 0);
+    CU_ASSERT_EQUAL(library_calls_of("_gfortran_matmul_r8"), 0);
+}
