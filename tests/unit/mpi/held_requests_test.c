@@ -2,6 +2,8 @@
 #include "measure/sources/mpi/scratch.h"
 #include "tests/unit/unit.h"
 
+#include <stdlib.h>
+
 enum { COUNT = 20, MOST_REFUSALS = 1000 };
 
 struct mpi_library mpi;
@@ -19,13 +21,15 @@ static struct deferral *begin_call(void)
     for (int i = 0; i < MOST_REFUSALS && !deferral; i++) {
         deferral = deferral_begin(handles, COUNT);
     }
+    if (!deferral) {
+        abort();
+    }
     return deferral;
 }
 
 TEST(a_deferred_call_holds_only_what_it_completed)
 {
     struct deferral *deferral = begin_call();
-    CU_ASSERT_FATAL(deferral != NULL);
     handles[7] = 0;
     CU_ASSERT_FALSE(deferral_hold(deferral, &(struct reported){(int[]){7, -32766}, 2}));
     CU_ASSERT(deferral->held[7].record && deferral->held[7].pending.start.tag == 7);
@@ -37,7 +41,6 @@ TEST(a_deferred_call_holds_only_what_it_completed)
 TEST(a_deferred_call_keeps_a_request_whose_handle_is_given_out_again)
 {
     struct deferral *deferral = begin_call();
-    CU_ASSERT_FATAL(deferral != NULL);
     struct request *reused = request_record(107);
     CU_ASSERT_FALSE(reused->pending.is_active);
     reused->pending = (struct pending){.start.tag = 99, .is_active = true};
@@ -50,7 +53,6 @@ TEST(a_deferred_call_keeps_a_request_whose_handle_is_given_out_again)
 TEST(a_deferred_call_that_fails_holds_all_and_no_other_defers_meanwhile)
 {
     struct deferral *deferral = begin_call();
-    CU_ASSERT_FATAL(deferral != NULL);
     CU_ASSERT(deferral_begin(handles, COUNT) == NULL);
     CU_ASSERT(deferral_hold(deferral, NULL));
     CU_ASSERT(deferral->held[0].record && deferral->held[COUNT - 1].record);
