@@ -15,6 +15,7 @@
 
 enum { LINE_SIZE = 2 * PATH_MAX };
 
+static const char hexadecimal_digits[] = "0123456789abcdef";
 static struct loaded_module *modules;
 
 void loaded_read_build_note(const unsigned char *notes, size_t size, size_t unit, char build[BUILD_ID_SIZE])
@@ -25,8 +26,8 @@ void loaded_read_build_note(const unsigned char *notes, size_t size, size_t unit
         at = round_up(content + note->n_descsz, unit);
         if (at <= size && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && memcmp(note + 1, "GNU", 4) == 0) {
             for (size_t i = 0; i < note->n_descsz && i < BUILD_ID_SIZE / 2; i++) {
-                build[2 * i] = "0123456789abcdef"[notes[content + i] >> 4];
-                build[2 * i + 1] = "0123456789abcdef"[notes[content + i] & 15];
+                build[2 * i] = hexadecimal_digits[notes[content + i] >> 4];
+                build[2 * i + 1] = hexadecimal_digits[notes[content + i] & 15];
             }
         }
     }
@@ -59,8 +60,36 @@ static void restore_newlines(char *path)
     }
 }
 
-/* The kernel's name for a file is right even after chdir, which the loader's is not. It is left in `buffer`. */
-static char *mapped_path(uintptr_t address, char buffer[LINE_SIZE])
+/* Returns the end of the digits. */
+static char *put_hexadecimal(char *text, uintptr_t number)
+{
+    char *last = number > 15 ? put_hexadecimal(text, number >> 4) : text;
+    *last = hexadecimal_digits[number & 15];
+    return last + 1;
+}
+
+/* Works where the first segment is a mapping of its own, as it usually is. */
+static char *path_of_first_segment(const struct loaded_object *object, char buffer[LINE_SIZE])
+{
+    const ElfW(Phdr) *segment = object->segments, *end = segment + object->segment_count;
+    while (segment < end && segment->p_type != PT_LOAD) {
+        segment++;
+    }
+    if (segment == end) {
+        return NULL;
+    }
+    size_t page = (size_t)getpagesize(), start = object->bias + segment->p_vaddr;
+    char link[64] = "/proc/self/map_files/";
+    char *separator = put_hexadecimal(link + strlen(link), start / page * page);
+    *separator = '-';
+    *put_hexadecimal(separator + 1, round_up(start + segment->p_filesz, page)) = '\0';
+    ssize_t length = readlink(link, buffer, LINE_SIZE - 1);
+    buffer[length > 0 ? length : 0] = '\0';
+    return buffer[0] == '/' ? buffer : NULL;
+}
+
+/* The list of all mappings takes milliseconds to read in a process that has thousands. */
+static char *listed_path(uintptr_t address, char buffer[LINE_SIZE])
 {
     struct file_lines maps = file_open_lines("/proc/self/maps", '\n', buffer, LINE_SIZE);
     char *path = NULL;
@@ -71,6 +100,13 @@ static char *mapped_path(uintptr_t address, char buffer[LINE_SIZE])
     }
     file_close(maps.file);
     return path;
+}
+
+/* The kernel's name for a file is right even after chdir, which the loader's is not. It is left in `buffer`. */
+static char *mapped_path(const struct loaded_object *object, char buffer[LINE_SIZE])
+{
+    char *path = path_of_first_segment(object, buffer);
+    return path ? path : listed_path((uintptr_t)loaded_segment(object, PT_LOAD), buffer);
 }
 
 bool loaded_clean_mapped_path(char *path)
@@ -130,7 +166,7 @@ static const struct loaded_module *add_module(struct loaded_module *model)
     if (buffer == MAP_FAILED) {
         return NULL;
     }
-    char *mapped = mapped_path((uintptr_t)loaded_segment(&model->object, PT_LOAD), buffer);
+    char *mapped = mapped_path(&model->object, buffer);
     bool is_deleted = mapped && loaded_clean_mapped_path(mapped);
     const char *path = mapped ? mapped : loaders_path(&model->object, buffer);
     if (!model->build[0]) {
