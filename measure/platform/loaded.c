@@ -148,6 +148,12 @@ bool loaded_object_is_permanent(const struct loaded_object *object)
     return link_map_is_permanent(object->map);
 }
 
+bool loaded_object_of_map(const struct link_map *map, struct loaded_object *object)
+{
+    struct link_map_copy copy = link_map_read(map);
+    return describe(&copy, object);
+}
+
 static bool take_if_same_map(const struct link_map_copy *copy, void *context)
 {
     struct loaded_object *object = context;

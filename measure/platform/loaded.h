@@ -42,6 +42,9 @@ bool loaded_object_at(const void *address, struct loaded_object *object);
 bool loaded_object_of_handle(const void *handle, struct loaded_object *object);
 bool loaded_object_holds(const struct loaded_object *object, const void *address);
 
+/* Without a search, so only for what is known to be a record of the loader's. */
+bool loaded_object_of_map(const struct link_map *map, struct loaded_object *object);
+
 /* Whether the program started with this object, so that it is never unloaded. */
 bool loaded_object_is_permanent(const struct loaded_object *object);
 

@@ -3,6 +3,7 @@
 #include "measure/platform/dynamic.h"
 #include "measure/platform/lock.h"
 #include "measure/sources/interpose/loader/deep_binding.h"
+#include "measure/sources/interpose/loader/known_objects.h"
 #include "measure/sources/interpose/loader/lazy.h"
 #include "measure/sources/interpose/loader/notes.h"
 #include "measure/sources/interpose/loader/thunks.h"
@@ -10,16 +11,17 @@
 
 #include <errno.h>
 
-enum { MOST_OBJECTS = 1 << 14, MOST_FAMILIES = 8 };
+enum { MOST_FAMILIES = 8 };
 
-/* Guards what follows. All families share it, because they lift the protection of the same pages. */
+/* Guards the known objects and what follows. All families share it, because they lift the protection of the same pages.
+ */
 POMP_API __attribute__((weak)) struct lock POMP_Interposer_lock;
 
-static struct known_object {
-    uint64_t key;
-    bool has_started, is_loaded;
-} known_objects[MOST_OBJECTS];
-static size_t known_count;
+/* The first objects of the loader's list, which are all known. While they stay, only those after them need a look. */
+static struct object_series {
+    size_t count;
+    uint64_t hash;
+} settled;
 
 /* The libraries of the other families, which are never unloaded. */
 static __typeof__(objects_starting) *other_families[MOST_FAMILIES];
@@ -27,26 +29,17 @@ static size_t other_count;
 
 POMP_API __attribute__((alias("objects_starting"))) void exported_starting(const void *address) __asm__(FAMILY_MARK);
 
-static struct known_object *find_known(uint64_t key)
-{
-    for (size_t i = known_count; i-- > 0;) {
-        if (known_objects[i].key == key) {
-            return &known_objects[i];
-        }
-    }
-    return NULL;
-}
-
 static void forget(struct known_object *known, bool is_replaced)
 {
+    settled = (struct object_series){0};
     thunks_release(known->key, is_replaced);
-    *known = known_objects[--known_count];
+    known_object_remove(known);
 }
 
 static bool mark_loaded(const struct loaded_object *object, void *unused)
 {
     (void)unused;
-    struct known_object *known = find_known(object_key(object));
+    struct known_object *known = known_object_find(object);
     if (known) {
         known->is_loaded = true;
     }
@@ -56,17 +49,18 @@ static bool mark_loaded(const struct loaded_object *object, void *unused)
 /* Returns whether there were any. */
 static bool forget_unloaded(void)
 {
-    size_t count = known_count;
-    for (size_t i = 0; i < count; i++) {
-        known_objects[i].is_loaded = false;
+    bool has_forgotten = false;
+    for (struct known_object *known = NULL; (known = known_object_after(known));) {
+        known->is_loaded = false;
     }
     loaded_objects_find(mark_loaded, NULL);
-    for (size_t i = count; i-- > 0;) {
-        if (!known_objects[i].is_loaded) {
-            forget(&known_objects[i], false);
+    for (struct known_object *known = NULL; (known = known_object_after(known));) {
+        if (!known->is_loaded) {
+            forget(known, false);
+            has_forgotten = true;
         }
     }
-    return known_count < count;
+    return has_forgotten;
 }
 
 /* The work on one object. */
@@ -115,7 +109,7 @@ static bool divert_slot(const struct relocation *relocation, void *context)
 static void note_other_family(const struct loaded_object *object)
 {
     __typeof__(objects_starting) *starting = dynamic_address(object, FAMILY_MARK);
-    if (starting && !loaded_object_holds(object, known_objects) && other_count < MOST_FAMILIES) {
+    if (starting && !loaded_object_holds(object, other_families) && other_count < MOST_FAMILIES) {
         other_families[other_count] = starting;
         __atomic_store_n(&other_count, other_count + 1, __ATOMIC_RELEASE);
     }
@@ -124,12 +118,11 @@ static void note_other_family(const struct loaded_object *object)
 /* The context gets the name of an object whose slots could not all be diverted. */
 static bool divert_if_new(const struct loaded_object *object, void *failed_name)
 {
-    if (find_known(object_key(object))) {
+    if (known_object_find(object)) {
         return false;
     }
-    struct diversion diversion = {object, .has_failed = known_count == MOST_OBJECTS};
+    struct diversion diversion = {object, .has_failed = !known_object_add(object)};
     if (!diversion.has_failed) {
-        known_objects[known_count++] = (struct known_object){.key = object_key(object)};
         note_other_family(object);
         relocations_find(object, divert_slot, &diversion);
     }
@@ -140,6 +133,35 @@ static bool divert_if_new(const struct loaded_object *object, void *failed_name)
         *(const char **)failed_name = object->name;
     }
     return false;
+}
+
+struct pass {
+    struct object_series seen;
+    const char **failed_name;
+};
+
+/* Once some are settled we are inside dlopen, where the list cannot change: the search need not confirm its end. */
+static bool divert_if_unsettled(const struct loaded_object *object, void *context)
+{
+    struct pass *pass = context;
+    if (pass->seen.count == settled.count && pass->seen.hash != settled.hash) {
+        return true;
+    }
+    if (pass->seen.count >= settled.count) {
+        divert_if_new(object, pass->failed_name);
+    }
+    pass->seen = (struct object_series){pass->seen.count + 1, hash_pair(pass->seen.hash, object_key(object))};
+    return settled.count && !object->map->l_next;
+}
+
+/* Does nothing and returns false unless the list begins with the settled objects, and goes on. */
+static bool settle_the_rest(const char **failed_name)
+{
+    struct pass pass = {.failed_name = failed_name};
+    loaded_objects_find(divert_if_unsettled, &pass);
+    bool has_grown = pass.seen.count > settled.count;
+    settled = has_grown ? pass.seen : (struct object_series){0};
+    return has_grown;
 }
 
 static void finish(const char *failed_name, int saved_errno)
@@ -161,18 +183,20 @@ void objects_starting(const void *address)
     int saved_errno = errno;
     const char *failed_name = NULL;
     lock_take(&POMP_Interposer_lock);
-    struct known_object *known = find_known(object_key(&object));
-    bool is_replaced = known && known->has_started && !loaded_object_holds(&object, known_objects) &&
+    struct known_object *known = known_object_find(&object);
+    bool is_replaced = known && known->has_started && !loaded_object_holds(&object, other_families) &&
                        !loaded_object_is_permanent(&object);
     if (is_replaced) {
         forget(known, true);
     }
     if (!known || is_replaced) {
-        if (forget_unloaded() || is_replaced) {
-            sites_forget();
+        if (!settled.count || !settle_the_rest(&failed_name)) {
+            if (forget_unloaded() || is_replaced) {
+                sites_forget();
+            }
+            settle_the_rest(&failed_name);
         }
-        loaded_objects_find(divert_if_new, &failed_name);
-        known = find_known(object_key(&object));
+        known = known_object_find(&object);
     }
     if (known) {
         known->has_started = true;
@@ -192,13 +216,18 @@ void objects_starting_in_all_families(const void *address)
  * tried, because a program's own mprotect may call dlsym. */
 void objects_opened(const void *handle)
 {
+    if (!lock_try(&POMP_Interposer_lock)) {
+        return;
+    }
     struct loaded_object object;
-    if (!loaded_object_of_handle(handle, &object) || !lock_try(&POMP_Interposer_lock)) {
+    if (known_objects_have_handle(handle) && loaded_object_of_map(handle, &object) && known_object_find(&object)) {
+        lock_release(&POMP_Interposer_lock);
         return;
     }
     int saved_errno = errno;
     const char *failed_name = NULL;
-    if (!find_known(object_key(&object))) {
+    if (loaded_object_of_handle(handle, &object) && !known_object_find(&object)) {
+        settled = (struct object_series){0};
         forget_unloaded();
         loaded_scope_find(&object, divert_if_new, &failed_name);
     }
