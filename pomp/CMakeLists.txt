@@ -6,9 +6,9 @@ add_library(pomp_support STATIC $<TARGET_OBJECTS:pomp_common>)
 # The exports: every POMP_ function, and the Fortran binding's pomp_..._ names.
 set(POMP_VERSION_SCRIPT ${CMAKE_CURRENT_SOURCE_DIR}/exports.map CACHE INTERNAL "")
 
-# Language bindings only call POMP functions, so every POMP library carries the same ones.
+# Language bindings and tallies only call POMP functions, so every POMP library carries the same ones.
 pomp_glob(binding_sources fortran/*.c)
-add_library(pomp_bindings OBJECT ${binding_sources})
+add_library(pomp_bindings OBJECT ${binding_sources} tally.c)
 pomp_guest(pomp_bindings)
 pomp_add_subdirectories()
 

@@ -119,6 +119,9 @@ static void choose(void)
     wanted.name = chosen.name && levels_allow(&levels, number) ? wanted.name : ignore_##name;
 #include "pomp/events.def"
 #undef POMP_EVENT
+#define POMP_EVENT(number, name, ...) wanted.name = chosen.name ? chosen.name : ignore_##name;
+#include "pomp/private_events.def"
+#undef POMP_EVENT
 #define POMP_JOINED(number, name, lower, signature, first, second)                                                     \
     if (wanted.first == ignore_##first && wanted.second == ignore_##second) {                                          \
         wanted.name = ignore_##name;                                                                                   \

@@ -33,6 +33,10 @@
 #include "pomp/joined_events.def"
 #undef POMP_JOINED
 
+#define POMP_EVENT(number, name, signature, ...) POMP_API void POMP_##name POMP_PARAMS_##signature;
+#include "pomp/private_events.def"
+#undef POMP_EVENT
+
 struct pomp_events {
 #define POMP_EVENT(number, name, signature, ...) void(*name) POMP_PARAMS_##signature;
 #include "pomp/all_events.def"

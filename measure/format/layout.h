@@ -123,7 +123,11 @@ struct node_record {
         } worker;
         struct {
             uint64_t bodies, iterations; /* bodies: chunks of a loop, executions of a single */
-            uint64_t trips;              /* iterations that had no events of their own; only the team's sum counts */
+            union {
+                uint64_t trips;   /* a loop's iterations that had no events of their own; only the team's sum counts */
+                uint64_t tallied; /* such visits of an atomic or a flush */
+                uint64_t pieces;  /* of a task or a taskloop, which are no visits */
+            };
         } other;
     };
 };

@@ -95,7 +95,7 @@ static void describe_node(const struct records *records, uint32_t index)
         node->member = nodes[parent].member;
         node->bodies = record->other.bodies;
         node->iterations = record->other.iterations;
-        node->trips = record->other.trips;
+        node->trips = record->kind == KIND_LOOP ? record->other.trips : 0;
     }
 }
 

@@ -23,6 +23,15 @@ static enum pomp_kind kind_for_costs(const struct records *records, uint32_t ind
     return around && around->kind == KIND_LOOP && node->visits <= around->other.trips ? KIND_ATOMIC : node->kind;
 }
 
+/* How often it had the events of a visit. */
+static double times_raised(const struct node_record *node)
+{
+    double visits = (double)node->visits;
+    return node->kind == KIND_ATOMIC || node->kind == KIND_FLUSH    ? MAX(0, visits - (double)node->other.tallied)
+           : node->kind == KIND_TASK || node->kind == KIND_TASKLOOP ? visits + (double)node->other.pieces
+                                                                    : visits;
+}
+
 static double overhead_ticks(const struct records *records, uint32_t index)
 {
     const struct stored_process *process = records->process;
@@ -31,9 +40,10 @@ static double overhead_ticks(const struct records *records, uint32_t index)
     struct visit_events visit = node->role == ROLE_WORKER    ? kind.worker
                                 : process->thread_count == 1 ? kind.alone
                                                              : kind.in_team;
-    double untimed_visits = (double)MIN(node->untimed_visits, node->visits);
-    double reads = ((double)node->visits - untimed_visits) * visit.timed;
-    double others = (double)node->visits * visit.untimed + untimed_visits * visit.timed;
+    double visits = times_raised(node);
+    double untimed_visits = MIN((double)node->untimed_visits, visits);
+    double reads = (visits - untimed_visits) * visit.timed;
+    double others = visits * visit.untimed + untimed_visits * visit.timed;
     double bodies = node->kind == KIND_LOOP ? (double)node->other.bodies + (double)node->other.iterations : 0;
     reads += bodies * kind.body.timed;
     others += bodies * kind.body.untimed;

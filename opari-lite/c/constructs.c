@@ -72,15 +72,22 @@ static void decide(struct rewriting *rewriting, struct c_site *site)
         facts = (struct construct_facts){.extent = site_extent(unit, site),
                                          .can_count = loop_can_count(unit, site),
                                          .long_iterations = site->long_iterations,
+                                         .can_keep_tallies = !site->may_define_functions,
+                                         .is_tallied = site->parent && site->parent->keeps_tallies,
                                          .stays_on_thread = !rewriting->moves_task};
     }
     struct construct_plan *plan = &rewriting->plan;
     plan_construct(plan, unit, site->node, &facts, site->start);
+    bool has_handle = facts.is_tallied && plan_tallied_event(unit, site->node);
     for (int i = 0; i < plan->part_count; i++) {
-        rewriting->regions[i] = writer->regions;
-        writer->regions += plan->parts[i].ctc != NULL;
+        rewriting->regions[i] = has_handle ? site->node->tally_site : writer->regions;
+        writer->regions += !has_handle && plan->parts[i].ctc;
     }
     site->region = rewriting->regions[0];
+    site->keeps_tallies = plan->keeps_tallies;
+    for (struct node *point = site->keeps_tallies ? site->node->points : NULL; point; point = point->next_point) {
+        point->tally_site = writer->regions++;
+    }
     choose_thread_variables(rewriting, site);
 }
 
@@ -93,6 +100,7 @@ static bool ends_by_cleanup(const struct rewriting *rewriting, const struct part
 static struct call call_around(const struct rewriting *rewriting, int index)
 {
     return (struct call){.region = rewriting->regions[index],
+                         .node = rewriting->site->node,
                          .team = rewriting->site->parent ? rewriting->site->parent->region : 0,
                          .ctc = rewriting->plan.parts[index].ctc,
                          .thread = rewriting->outer_threads[index],
@@ -134,7 +142,10 @@ static void write_variables(const struct rewriting *rewriting, int index)
         write_code(writer, "unsigned long __pomp_new_%d = 0, __pomp_token_%d; ", region, region);
     }
     if (part->counts) {
-        write_code(writer, "long __pomp_count_%d = 0; ", region);
+        write_code(writer, "long __pomp_count_%1$d = 0, __pomp_ordinal_%1$d = 1; ", region);
+    }
+    if (rewriting->plan.keeps_tallies && part->construct == CONSTRUCT_FOR) {
+        write_tally_variables(writer, rewriting->site->node);
     }
     if (part->has_chunks) {
         write_chunk_variables(writer, rewriting->site, region);
@@ -187,6 +198,9 @@ static void open_part(const struct rewriting *rewriting, int index)
         if (rewriting->plan.has_last_barrier) {
             write_code(writer, "int __pomp_owes_%d = 0; ", call.region);
         }
+        if (rewriting->plan.keeps_tallies && site_is(rewriting->site, CONSTRUCT_PARALLEL)) {
+            write_tally_variables(writer, rewriting->site->node);
+        }
         if (ends_by_cleanup(rewriting, part)) {
             write_cleanup(writer, part->end.list[0], call.region);
         }
@@ -198,7 +212,9 @@ static void open_part(const struct rewriting *rewriting, int index)
 static void write_end_steps(const struct rewriting *rewriting, int index)
 {
     write_steps(rewriting->writer, &rewriting->plan.parts[index].end,
-                (struct call){.region = rewriting->regions[index], .thread = thread_inside(rewriting, index)});
+                (struct call){.region = rewriting->regions[index],
+                              .node = rewriting->site->node,
+                              .thread = thread_inside(rewriting, index)});
 }
 
 static bool ends_in_braces(const struct rewriting *rewriting)

@@ -133,12 +133,12 @@ void write_last_chunk_end(struct writer *writer, struct call call)
     write_code(writer, "} ");
 }
 
-/* This form needs nothing at the end of the body. The compilers fold the count into the loop's own. */
+/* This form needs nothing at the end of the body. */
 void emit_count(struct writer *writer, const struct c_site *site, int region)
 {
     size_t body = site->node->body_start;
     writer_begin(writer, body);
-    write_code(writer, "if ((void)++__pomp_count_%d, 0) {} else", region);
+    write_code(writer, "if ((void)(__pomp_count_%1$d = __pomp_ordinal_%1$d++), 0) {} else", region);
     writer_replace(writer, body, body);
 }
 

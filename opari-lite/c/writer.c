@@ -3,6 +3,7 @@
 #include "opari-lite/c/lexer.h"
 #include "opari-lite/c/tunable.h"
 #include "opari-lite/source/quirks.h"
+#include "pomp/tally.h"
 
 #include <string.h>
 
@@ -247,6 +248,34 @@ static void break_long_line(struct writer *writer)
     }
 }
 
+static void write_tally_call(struct writer *writer, const struct node *point, const char *thread, const char *ctc)
+{
+    writer->needs_tally = true;
+    write_code(writer, "__pomp_tally(&__pomp_handles[%d], %s, %d, __pomp_tally_%d, ", point->tally_site,
+               thread_number(writer, thread), plan_tallied_event(writer->unit, point), point->tally_site);
+    append_c_string(writer->text, ctc);
+    write_code(writer, "); ");
+}
+
+static void write_tallies(struct writer *writer, enum pomp_event step, struct call call)
+{
+    for (const struct node *point = call.node->points; point; point = point->next_point) {
+        if (plan_tallied_event(writer->unit, point) && step == STEP_START_TALLIES) {
+            write_code(writer, "__pomp_tally_%d = %d; ", point->tally_site, TALLY_FRESH);
+        } else if (plan_tallied_event(writer->unit, point)) {
+            write_code(writer, "if (__pomp_tally_%d <= 0) ", point->tally_site);
+            write_tally_call(writer, point, call.thread, "");
+        }
+    }
+}
+
+void write_tally_variables(struct writer *writer, const struct node *node)
+{
+    for (const struct node *point = node->points; point; point = point->next_point) {
+        write_code(writer, "int __pomp_tally_%d __attribute__((__unused__)); ", point->tally_site);
+    }
+}
+
 void write_steps(struct writer *writer, const struct steps *steps, struct call call)
 {
     for (int i = 0; i < steps->count; i++) {
@@ -258,6 +287,11 @@ void write_steps(struct writer *writer, const struct steps *steps, struct call c
             write_code(writer, "for (__pomp_once = 0; __pomp_once < 1; __pomp_once++) {} } ");
         } else if (steps->list[i] == STEP_OWE_BARRIER) {
             write_code(writer, "__pomp_owes_%d = 1; ", call.team);
+        } else if (steps->list[i] == STEP_START_TALLIES || steps->list[i] == STEP_END_TALLIES) {
+            write_tallies(writer, steps->list[i], call);
+        } else if (steps->list[i] == STEP_TALLY) {
+            write_code(writer, "if (__builtin_expect(++__pomp_tally_%1$d > 0, 0)) __pomp_tally_%1$d = ", call.region);
+            write_tally_call(writer, call.node, call.thread, call.ctc);
         } else if (steps->list[i] == STEP_MASK) {
             write_pragma(writer, call.mask);
             write_code(writer, "{ ");
@@ -417,6 +451,10 @@ static void declare_support(const struct writer *writer)
     }
     if (writer->unit->options->is_for_our_library) {
         declare_details(writer);
+    }
+    if (writer->needs_tally) {
+        g_string_append(text, "extern int __pomp_tally(void **, int, int, int, const char *)");
+        append_binding(writer, "POMP_", "Tally");
     }
     if (writer->needs_tunable) {
         declare_tunable(text, writer->unit->options);

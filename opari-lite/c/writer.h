@@ -15,7 +15,7 @@ struct writer {
     size_t last_marker;    /* in `text` */
     GString *declarations; /* after those of the events */
     bool used[EVENT_NUMBERS], used_in_cleanup[EVENT_NUMBERS];
-    bool needs_taskwait, needs_tunable, needs_position;
+    bool needs_taskwait, needs_tally, needs_tunable, needs_position;
     bool may_lack_runtime; /* the plain unit links without an OpenMP runtime */
     int regions;
 };
@@ -23,7 +23,8 @@ struct writer {
 /* The arguments of an event. Its token is the variable __pomp_token_<region>. */
 struct call {
     int region;
-    int team; /* the region of the construct around it, for STEP_OWE_BARRIER */
+    int team;                /* the region of the construct around it, for STEP_OWE_BARRIER */
+    const struct node *node; /* for the steps of tallies */
     const char *ctc;
     const char *thread;         /* an expression for the thread's number; NULL asks the runtime */
     const char *mask;           /* for STEP_MASK */
@@ -54,6 +55,9 @@ const char *thread_number(const struct writer *writer, const char *variable);
 void write_call(struct writer *writer, enum pomp_event event, struct call call);
 void write_event(struct writer *writer, enum pomp_event event, struct call call);
 void write_steps(struct writer *writer, const struct steps *steps, struct call call);
+
+/* For a construct that keeps tallies, ahead of its steps. */
+void write_tally_variables(struct writer *writer, const struct node *node);
 
 /* Declares a variable that raises a closing event however its block is left. */
 void write_cleanup(struct writer *writer, enum pomp_event event, int region);

@@ -4,6 +4,7 @@
 #include "opari-lite/fortran/iterations.h"
 #include "opari-lite/fortran/sites.h"
 #include "opari-lite/source/quirks.h"
+#include "pomp/tally.h"
 
 struct stage {
     const struct part *part;
@@ -18,6 +19,7 @@ struct rewriting {
     struct stage stages[MOST_PARTS];
     struct stage *holder; /* the innermost part, here or further out, that makes private copies; or NULL */
     char *count;          /* the variable in which each thread counts its iterations, or NULL */
+    char *ordinal;        /* one more than that: see `counts` in plan.h */
     char *owes;           /* the flag for STEP_OWE_BARRIER, or NULL */
     struct iterations iterations;
 };
@@ -58,9 +60,16 @@ static void make_plan(const struct program *program, const struct omp_region *re
         .extent = program_extent(program, region->scope, region->first + region->implied, region->last),
         .can_count = is_team || has_own_variables(region),
         .long_iterations = loop && !loop->has_jumps && loop->heavy,
+        .can_keep_tallies = true,
+        .is_tallied = region->parent && region->parent->rewriting->plan.keeps_tallies,
         .stays_on_thread = !has_quirk(program->unit->options, QUIRK_MOVES_UNTIED_TASKS)};
     plan_construct(&region->rewriting->plan, program->unit, region->node, &facts,
                    program_item(program, region->first)->span.start);
+}
+
+static char *tally_variable(const struct program *program, const struct node *point)
+{
+    return g_strdup_printf("%stally_%d", program->prefix, point->tally_site);
 }
 
 static void prepare_stage(const struct program *program, const struct omp_region *region, int index)
@@ -86,7 +95,14 @@ static void prepare_stage(const struct program *program, const struct omp_region
     }
     if (part->counts) {
         rewriting->count = g_strdup_printf("%scount_%d", program->prefix, region->depth);
+        rewriting->ordinal = g_strdup_printf("%sordinal_%d", program->prefix, region->depth);
         declare_private(region, "integer(8)", rewriting->count);
+        declare_private(region, "integer(8)", rewriting->ordinal);
+    }
+    if (part->before.count && part->before.list[0] == STEP_TALLY) {
+        region->node->tally_site = stage->site.number;
+        g_autofree char *tally = tally_variable(program, region->node);
+        declare_private(region, "integer(4)", tally);
     }
     if (makes_copies(region, part)) {
         rewriting->holder = stage;
@@ -141,6 +157,22 @@ static void write_last_barrier(struct code *code, const struct omp_region *regio
     code_statement(code, "end if");
 }
 
+static void write_tally(struct code *code, struct scope *scope, const struct node *point, enum pomp_event step)
+{
+    g_autofree char *tally = tally_variable(code->program, point);
+    if (step == STEP_START_TALLIES) {
+        code_statement(code, "%s = %d_4", tally, TALLY_FRESH);
+        return;
+    }
+    g_autofree char *arguments = g_strdup_printf("%d_4, (%s)", plan_tallied_event(code->program->unit, point), tally);
+    g_autofree char *call =
+        site_helper(code->program, (struct fortran_site){scope, point->tally_site}, HELPER_TALLY, arguments);
+    if (step == STEP_TALLY) {
+        code_statement(code, "%s = %s + 1_4", tally, tally);
+    }
+    code_statement(code, "if (%s %s 0_4) %s = %s", tally, step == STEP_TALLY ? ".gt." : ".le.", tally, call);
+}
+
 static void write_step(struct code *code, const struct omp_region *region, const struct stage *stage,
                        enum pomp_event step)
 {
@@ -151,6 +183,14 @@ static void write_step(struct code *code, const struct omp_region *region, const
         write_last_barrier(code, region);
     } else if (step == STEP_OWE_BARRIER) {
         code_statement(code, "%s = .true.", region->parent->rewriting->owes);
+    } else if (step == STEP_TALLY) {
+        write_tally(code, region->scope, region->node, step);
+    } else if (step == STEP_START_TALLIES || step == STEP_END_TALLIES) {
+        for (const struct node *point = region->node->points; point; point = point->next_point) {
+            if (point->tally_site) {
+                write_tally(code, region->scope, point, step);
+            }
+        }
     } else if (step == STEP_MASK) {
         code_directive(code, "%s", mask);
     } else if (step == STEP_UNMASK) {
@@ -184,6 +224,7 @@ static void write_before(struct code *code, const struct omp_region *region, con
     write_steps(code, region, stage, &stage->part->before);
     if (stage->part->counts) {
         code_statement(code, "%s = 0_8", region->rewriting->count);
+        code_statement(code, "%s = 1_8", region->rewriting->ordinal);
     }
     if (stage->part->has_chunks) {
         iterations_write_start(code, &region->rewriting->iterations);
@@ -294,7 +335,8 @@ static void write_loop_body(struct program *program, const struct omp_region *re
     const struct stage *stage = &region->rewriting->stages[region->rewriting->plan.part_count - 1];
     if (stage->part->counts) {
         AUTO_CODE code = code_new(program, region->first);
-        code_statement(&code, "%s = %s + 1_8", region->rewriting->count, region->rewriting->count);
+        code_statement(&code, "%s = %s", region->rewriting->count, region->rewriting->ordinal);
+        code_statement(&code, "%s = %s + 1_8", region->rewriting->ordinal, region->rewriting->ordinal);
         code_put_after(&code, region->node->body_start - 1);
     }
     if (stage->part->construct == CONSTRUCT_TASKLOOP) {
@@ -338,6 +380,7 @@ static void free_rewriting(struct rewriting *rewriting)
         g_string_free(rewriting->stages[i].clauses, TRUE);
     }
     g_free(rewriting->count);
+    g_free(rewriting->ordinal);
     g_free(rewriting->owes);
     iterations_clear(&rewriting->iterations);
     plan_clear(&rewriting->plan);

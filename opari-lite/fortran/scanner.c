@@ -87,7 +87,8 @@ static struct do_loop *open_loop(struct scanner *scanner, const struct syntax *s
                              .has_jumps = syntax->label != 0};
     g_ptr_array_add(scanner->program->loops, loop);
     if (parent) {
-        parent->heavy = true;
+        /* A loop of a few steps is too short for two events. */
+        parent->heavy |= !g_regex_match_simple("=\\s*\\d+\\s*,\\s*\\d\\d?\\s*(,|$)", control, G_REGEX_RAW, 0);
         parent->inner = parent->first + 1 == loop->first ? loop : parent->inner;
     }
     return scanner->loop = loop;
@@ -99,6 +100,9 @@ static void close_loop(struct scanner *scanner)
     loop->last = scanner->item;
     loop->has_jumps |= scanner->statement->label != 0;
     scanner->loop = loop->parent;
+    if (loop->parent) {
+        loop->parent->heavy |= loop->heavy;
+    }
     nesting_loop_ends(scanner, loop);
 }
 

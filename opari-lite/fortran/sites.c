@@ -50,6 +50,8 @@ static const struct procedure procedures[EVENT_NUMBERS + HELPER_COUNT] = {
     [EVENT_NUMBERS + HELPER_ASKED_REAL] = {"asked_real", "real(8)", ASKED},
     [EVENT_NUMBERS + HELPER_TEAM_TOKEN] = {"team_token", "integer(8)", {A(handle, HANDLE)}},
     [EVENT_NUMBERS + HELPER_TASK_TOKEN] = {"task_token", "integer(8)", {A(handle, OPENED) A(ctc, CTC)}},
+    [EVENT_NUMBERS +
+        HELPER_TALLY] = {"tally", "integer(4)", {A(handle, OPENED) A(event, INT32) A(tally, INT32) A(ctc, CTC)}},
     [EVENT_NUMBERS + HELPER_NEXT_ITERATION] = {"next_iteration",
                                                NULL,
                                                {A(handle, HANDLE) A(progress, ANY) A(distance, INT64) A(step, INT64)

@@ -130,6 +130,24 @@ static void plan_barrier(const struct planner *planner, struct part *part, struc
     }
 }
 
+enum pomp_event plan_tallied_event(const struct unit *unit, const struct node *node)
+{
+    enum pomp_event event = construct_table[node->directive->leaves[0]].before;
+    return node->point_number && !node->silent && levels_allow(&unit->options->levels, event) ? event : POMP_EVENT_None;
+}
+
+/* Cancellation would skip their end, and a `pomp` directive may pause the counting or begin a region. */
+static void plan_tallies(const struct planner *planner, struct steps *opening, struct steps *closing)
+{
+    const struct node *node = planner->node;
+    planner->plan->keeps_tallies = node->points && planner->unit->options->is_for_our_library &&
+                                   planner->facts->can_keep_tallies && !node->cancelled && !body_has_controls(node);
+    if (planner->plan->keeps_tallies) {
+        push(opening, STEP_START_TALLIES);
+        push(closing, STEP_END_TALLIES);
+    }
+}
+
 static bool can_measure(const struct planner *planner, const struct part *part)
 {
     const struct node *around = planner->node->parent;
@@ -163,6 +181,9 @@ static void plan_body(const struct planner *planner, struct part *part)
         push_allowed(planner, &part->begin, POMP_EVENT_Parallel_member);
     }
     push_allowed(planner, &part->begin, row->begin);
+    if (node_is(planner->node, CONSTRUCT_PARALLEL) && part->begin.count) {
+        plan_tallies(planner, &part->begin, &part->end);
+    }
     push_allowed(planner, &part->end, row->end);
     part->has_token = part->begin.count && (row->kind == KIND_PARALLEL || row->kind == KIND_TASK);
     if (takes_last_barrier(planner->unit, planner->node)) {
@@ -186,6 +207,9 @@ static void plan_iterations(const struct planner *planner, struct part *part)
         }
     }
     part->counts = allows(planner, POMP_EVENT_Loop_count) && planner->facts->can_count && may_open_loop(planner->node);
+    if (part->counts) {
+        plan_tallies(planner, &part->before, &part->after);
+    }
 }
 
 /* The runtime waits before a task that it runs at once, for its dependences, and after it, for its event. Where that
@@ -216,7 +240,11 @@ static void plan_events(const struct planner *planner, struct part *part, bool c
     if (!can_measure(planner, part)) {
         return;
     }
-    push_allowed(planner, &part->before, row->before);
+    if (planner->facts->is_tallied && plan_tallied_event(planner->unit, planner->node)) {
+        push(&part->before, STEP_TALLY);
+    } else {
+        push_allowed(planner, &part->before, row->before);
+    }
     plan_body(planner, part);
     plan_hidden_wait(planner, part);
     if (part->construct == CONSTRUCT_FOR) {

@@ -28,6 +28,10 @@ struct node {
     const struct directive *end; /* Fortran's END directive, or NULL */
     struct node *last_inner;     /* a list of the constructs directly inside it that have `is_last` */
     struct node *next_last;
+    struct node *points; /* a list of the first few atomics and flushes directly inside it */
+    struct node *next_point;
+    int point_number;            /* from 1 in that list; 0 if it is in none */
+    int tally_site;              /* for an emitter: where it has put a point that is tallied */
     GArray *loops;               /* struct loop_header, from the outside in; NULL unless all are known */
     size_t body_start, body_end; /* of a nest of loops, those of the innermost */
     bool is_last;                /* after it, a thread goes straight to the end of its parent's body */
@@ -54,12 +58,14 @@ void node_add_loop(struct node *node, struct loop_header header);
 /* Each in the order of the text. Fortran's names are in lower case. */
 void tree_note_use(struct tree *tree, enum name_use use, const char *name, size_t length, size_t place);
 void tree_note_call(struct tree *tree, size_t place);
+void tree_note_control(struct tree *tree, size_t place); /* a `pomp` directive that is not added */
 
 void tree_note_threadprivate(struct tree *tree, const struct directive *directive);
 bool tree_has_threadprivate(const struct tree *tree, const char *name);
 
 bool body_uses(const struct node *node, enum name_use use, const char *name);
 bool body_calls(const struct node *node);
+bool body_has_controls(const struct node *node);
 
 /* Whether it is this construct alone; `node` may be NULL. */
 bool node_is(const struct node *node, enum construct construct);

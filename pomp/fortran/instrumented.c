@@ -4,7 +4,7 @@
 
 #include "measure/platform/dynamic.h"
 #include "measure/platform/memory.h"
-#include "pomp/events.h"
+#include "pomp/tally.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -145,6 +145,13 @@ FORTRAN_ENTRY(uint64_t, pomp_f_task_token, (struct saved_site * site, const char
     ctc = prepared(site, ctc, length);
     POMP_Task_create(&site->handle, thread_for(POMP_EVENT_Task_create), &token, ctc);
     return token;
+}
+
+FORTRAN_ENTRY(int32_t, pomp_f_tally,
+              (struct saved_site * site, const int32_t *event, const int32_t *tally, const char *ctc, size_t length))
+{
+    ctc = prepared(site, ctc, length);
+    return POMP_Tally(&site->handle, thread_for(*event), *event, *tally, ctc);
 }
 
 /* A thread's way through a loop; all 0 before it. */

@@ -3,9 +3,10 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
-from collections import namedtuple
+from collections import Counter, namedtuple
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,13 @@ def require(*commands):
 def visits(rows, **wanted):
     """The sum of visits over the CSV rows that have these column values."""
     return sum(int(row["visits"]) for row in select(rows, **wanted))
+
+
+def vector_arithmetic(assembly):
+    """How often each instruction stands in it that adds, subtracts or multiplies the lanes of a vector."""
+    on_x86 = r"v?(?:p(?:add|sub|mul)\w+|(?:add|sub|mul)p[sd])(?=\s)"
+    on_arm = r"f?(?:add|sub|mul|mla)(?=\s+[vz]\d+\.)"
+    return Counter(re.findall(rf"^\s+({on_x86}|{on_arm})", assembly, re.MULTILINE))
 
 
 def data_warnings(report):

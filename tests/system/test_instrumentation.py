@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, namedtuple
 
 import pytest
-from harness import PROGRAMS, require
+from harness import PROGRAMS, require, vector_arithmetic
 
 Event = namedtuple("Event", "thread name keys first last")
 CASES = PROGRAMS / "cases"
@@ -273,6 +273,19 @@ def test_only_long_iterations_of_a_taskloop_have_events(events_of):
     assert [keys.get("hiddenTasks") for keys in keys_of(events, "Taskloop_enter")] == [None, "1"]
 
 
+@pytest.mark.parametrize("statement, is_long", [
+    ("for (int k = 0; k < 16; k++) a[i] += k;", False), ("for (int k = 0; k < AXES; k++) a[i] += k;", False),
+    ("for (int k = 0; k < few; k++) a[i] += k;", False), ("for (int k = 0; k < many; k++) a[i] += k;", True),
+    ("a[i] = sum(a[i], 4);", False), ("a[i] = twice(a[i], few);", False), ("a[i] = sum(a[i] + 4, many);", True),
+    ("a[i] = sum(a[4], many);", True), ("for (int k = 0; k < 3; k++) a[i] += sum(k, i);", True)])
+def test_a_taskloop_with_small_loops_inside_counts_as_short(work, statement, is_long):
+    work.write("a.c", "enum { PLANES = 2, AXES = 3 };\nstatic const int few = 5, a0 = 0;\nconst int many = 500;\n"
+               "int sum(int x, int n) { for (int k = 0; k < n; k++) x += k; return x; }\n"
+               "int twice(int x, int n) { return 2 * sum(x, n); }\n"
+               f"void f(int *a) {{\n#pragma omp taskloop\nfor (int i = 0; i < 1000; i++) {{ {statement} }}\n}}")
+    assert ("Task_resume" in work.run("opari-lite", "a.c").stdout) == is_long
+
+
 @pytest.mark.parametrize("case", ["untied-tasks.c", "cancel-tasks.c", "cancel-regions.c", "exclusive-scan.c"])
 def test_each_threads_events_are_nested(events_of, case):
     stacks = defaultdict(list)
@@ -287,6 +300,7 @@ def test_each_threads_events_are_nested(events_of, case):
 
 LOOPS = """
 static inline void scale(float *p) { *p *= 3; }
+static inline float power(float x, int n) { float y = x; for (int k = 1; k < n; k++) y *= x; return y; }
 float a[4096], b[4096];
 float run(int n, float *restrict x, const float *restrict y)
 {
@@ -302,8 +316,14 @@ float run(int n, float *restrict x, const float *restrict y)
 #pragma omp for
         for (int i = 0; i < n; i++) b[i] *= a[i];
     }
+#pragma omp parallel for schedule(static, 1024)
+    for (int i = 0; i < n; i++) a[i] *= b[i];
+#pragma omp parallel for
+    for (int i = n - 1; i >= 0; i--) a[i] *= b[i];
 #pragma omp taskloop
     for (int i = 0; i < 4096; i++) scale(&a[i]);
+#pragma omp taskloop
+    for (int i = 0; i < 4096; i++) a[i] = power(b[i], 4);
 #pragma omp parallel loop
     for (int i = 0; i < n; i++) a[i] -= b[i];
     return (float)sum;
@@ -312,13 +332,23 @@ float run(int n, float *restrict x, const float *restrict y)
 
 
 def test_the_same_loops_are_vectorised(work, toolchain):
+    """By the instructions, since the wrapper's remarks are those of the user's own text."""
     work.write("loops.c", LOOPS)
-    remarks = {"gcc": "-fopt-info-vec-optimized", "clang": "-Rpass=loop-vectorize"}[toolchain.name]
-    build = [toolchain.cc, "-O3", "-fopenmp", remarks, "-c", "loops.c"]
-    plain, measured = (sorted(re.findall(r"(?:loop vectorized|vectorized loop).*", work.run(*wrapper, *build).stderr))
-                       for wrapper in ([], ["pomp-cc"]))
-    assert len(plain) >= 5
+    build = [toolchain.cc, "-O3", "-fopenmp", "-S", "loops.c", "-o", "-"]
+    plain, measured = (vector_arithmetic(work.run(*wrapper, *build).stdout) for wrapper in ([], ["pomp-cc"]))
+    assert plain.total() >= 8
     assert measured == plain
+
+
+@pytest.mark.parametrize("compiler", ["gfortran", "flang-new-19"])
+def test_the_same_fortran_loops_are_vectorised(work, compiler):
+    require(compiler)
+    work.write("a.f90", "subroutine s(a, b, n)\nreal a(n), b(n)\n!$omp parallel do schedule(dynamic, 1024)\n"
+                        "do i = 1, n\na(i) = a(i) * b(i)\nend do\nend\n")
+    for name, wrapper in ("plain", []), ("measured", ["pomp-fc"]):
+        work.run(*wrapper, compiler, "-O3", "-fopenmp", "-S", "a.f90", "-o", name)
+    plain, measured = (vector_arithmetic((work.folder / name).read_text()) for name in ("plain", "measured"))
+    assert plain and measured == plain
 
 
 def test_events_avoid_the_plt_and_cannot_throw(work, toolchain):

@@ -61,7 +61,8 @@ INLINE uint64_t *first_counter(struct node *node, enum pomp_kind kind)
     return kind_starts_by_waiting(kind) ? &node->stored.wait : &node->stored.self;
 }
 
-INLINE struct visit *push_visit(struct recorder *recorder, struct region *region, struct node *node, uint32_t state)
+INLINE struct visit *push_visit(enum pomp_kind kind, struct recorder *recorder, struct region *region,
+                                struct node *node, uint32_t state)
 {
     debug_assert(top_visit(recorder) < recorder->last_visit);
     debug_assert(node->stored.location == recorder->location.stored.number);
@@ -73,6 +74,8 @@ INLINE struct visit *push_visit(struct recorder *recorder, struct region *region
     visit->state = state;
     if (!(state & VISIT_PIECE)) {
         node->stored.visits++;
+    } else if (kind == KIND_TASK) {
+        node->stored.other.pieces++;
     }
     recorder->location.top = visit;
     return visit;
@@ -135,7 +138,7 @@ INLINE bool claim_sampled_event(struct recorder *recorder, POMP_handle_t handle)
 INLINE void open_sampled(enum pomp_kind kind, struct recorder *recorder, struct region *region, struct node *node,
                          uint32_t state)
 {
-    push_visit(recorder, region, node, state | VISIT_SAMPLED);
+    push_visit(kind, recorder, region, node, state | VISIT_SAMPLED);
     set_current_counter(recorder, first_counter(node, kind));
 }
 
@@ -150,7 +153,7 @@ INLINE void close_sampled(struct recorder *recorder, struct visit *visit)
 INLINE struct visit *push_timed(enum pomp_kind kind, struct recorder *recorder, struct region *region,
                                 struct node *node, uint32_t state)
 {
-    struct visit *visit = push_visit(recorder, region, node, state);
+    struct visit *visit = push_visit(kind, recorder, region, node, state);
     visit->start = last_read(recorder);
     timing_move(recorder, first_counter(node, kind));
     return visit;

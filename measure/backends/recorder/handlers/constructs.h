@@ -72,6 +72,18 @@ INLINE void on_point(bool tracing, enum pomp_kind kind, POMP_handle_t *handle, i
     count_point(tracing, kind, handle, ctc, NULL, 0);
 }
 
+/* The point has a node here, unless its own event was not measured. */
+INLINE void on_point_count(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread, int64_t count)
+{
+    const struct recorder *recorder = current_recorder();
+    struct node *atomic = find_known_node(recorder, handle, KIND_ATOMIC);
+    struct node *node = atomic ? atomic : find_known_node(recorder, handle, KIND_FLUSH);
+    if (node) {
+        node->stored.visits += (uint64_t)count;
+        node->stored.other.tallied += (uint64_t)count;
+    }
+}
+
 INLINE void on_begin(bool tracing, enum pomp_kind kind, POMP_handle_t handle, int32_t thread)
 {
     struct recorder *recorder = current_recorder();

@@ -103,6 +103,7 @@ static void prepare(void)
     }                                                                                                                  \
     DEFINE_ENTRY_POINT(name, signature, CLASS_##event_class, KIND_##kind)
 #include "pomp/events.def"
+#include "pomp/private_events.def"
 #undef POMP_EVENT
 
 #define POMP_JOINED(number, name, lower, signature, first, second)                                                     \

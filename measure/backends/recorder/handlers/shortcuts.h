@@ -35,6 +35,7 @@ enum event_class {
     CLASS_arrive,
     CLASS_release,
     CLASS_point,
+    CLASS_point_count,
     CLASS_task_create,
     CLASS_task_begin,
     CLASS_task_resume,

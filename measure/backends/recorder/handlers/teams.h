@@ -90,7 +90,7 @@ INLINE void begin_as_worker(bool tracing, struct recorder *recorder, struct regi
     timing_advance(recorder);
     recorder->location.top = recorder->location.stack;
     timing_move(recorder, &top_visit(recorder)->node->stored.self);
-    push_visit(recorder, region, node, VISIT_OF_WORKER | VISIT_BEGUN)->start = last_read(recorder);
+    push_visit(KIND_PARALLEL, recorder, region, node, VISIT_OF_WORKER | VISIT_BEGUN)->start = last_read(recorder);
     node->stored.worker.begin_sum += last_read(recorder);
     recorder->team = team;
     recorder->team_size = told_team_size(recorder);
