@@ -17,7 +17,7 @@ TEST(the_streams_of_each_language_are_known)
         "std::operator<<",        "std::__1::operator>><char>",         "std::endl<char>",
         "std::getline<char>",     "std::basic_filebuf<char>::overflow", "_gfortran_st_write",
         "_FortranAioOutputReal64"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         CU_ASSERT_EQUAL(library_calls_of(names[i]), CALL_STREAM);
     }
     CU_ASSERT_EQUAL(library_calls_of("std::operator<") | library_calls_of("Bits::operator<<"), 0);
