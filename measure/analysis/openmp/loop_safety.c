@@ -39,22 +39,17 @@ static bool is_tied_by_nowait(const struct path *loop)
     return false;
 }
 
-static uint32_t last_line(const struct source *source, const struct region *region)
-{
-    return MAX(region->end_line, source_construct_end(source, region->line));
-}
-
 static bool mentions(const struct model *model, const struct region *region, const char *pattern)
 {
     const struct source *source = source_of(model, region->file);
-    return source_find(source, pattern, region->line, last_line(source, region));
+    return source_find(source, pattern, region->line, source_region_end(source, region));
 }
 
 static bool uses_thread_number(const struct model *model, const struct region *region)
 {
     const struct source *source = source_of(model, region->file);
     return mentions(model, region, "\\bomp_get_thread_num\\b") ||
-           thread_number_is_used(thread_number_uses_of(model), source, region->line, last_line(source, region));
+           thread_number_is_used(thread_number_uses_of(model), source, region->line, source_region_end(source, region));
 }
 
 static bool keeps_thread_locals(const struct model *model, const struct region *loop, const struct source *source)
@@ -78,8 +73,8 @@ static bool changes_firstprivate(const struct source *source, const struct regio
                 "\\b%1$s\\s*(([-+*/"
                 "^|&%%]|<<|>>)?=(?!=)|\\+\\+|--)|(\\+\\+|--|[(,]\\s*&)\\s*%1$s\\b|\\bcall\\b.*\\b%1$s\\b",
                 *name);
-            if (**name &&
-                source_find(source, change, source_directive_end(source, loop->line) + 1, last_line(source, loop))) {
+            if (**name && source_find(source, change, source_directive_end(source, loop->line) + 1,
+                                      source_region_end(source, loop))) {
                 return true;
             }
         }

@@ -2,6 +2,7 @@
  */
 #include "measure/analysis/findings/ledger.h"
 #include "measure/analysis/model/module.h"
+#include "measure/analysis/openmp/cached_data.h"
 #include "measure/analysis/openmp/ignored_directives.h"
 #include "measure/analysis/openmp/schedule.h"
 #include "measure/analysis/openmp/team_size.h"
@@ -207,22 +208,34 @@ static void report_stretch(struct model *model, const struct serial_code *code, 
     double whole_s = stretch->origin == ORIGIN_USER ? code->all_s : code->own_s;
     double own_share = whole_s > 0 ? code->own_s / whole_s : 0;
     finding->estimated = own_share < threshold.certain_own_share;
-    claim_serial_share(finding, code, stretch->seconds, whole_s);
+    /* A barrier delays all threads, while sharing saves only a part of the code's time. */
+    double barriers_s = stretch->barriers_s > 0 ? stretch->barriers_s / (1 - 1 / code->threads) : 0;
+    claim_serial_share(finding, code, stretch->seconds - barriers_s, whole_s);
     stretch_explain(finding, stretch, stretch->seconds * own_share, code->heaviest);
+    if (stretch->origin == ORIGIN_USER && !stretch->is_last) {
+        claim_wait_for_cached_data(finding, stretch->beside, stretch->beside_s / model->rank_count);
+    }
 }
 
 static void add_phases_before(struct stretches *stretches, const struct model *model, const struct serial_code *code,
                               const struct region *region)
 {
-    double serial_s = 0;
+    double serial_s = 0, forks_s = 0;
     uint64_t phases = 0;
     for (const struct path *path = region->paths; path; path = path->next_of_region) {
         serial_s += path->serial_s;
         phases += is_outermost_team(path) ? path->teams.instances : 0;
+        forks_s += is_outermost_team(path) ? path->totals.fork_s / path->teams.size : 0;
     }
     serial_s = plain_part_s(model, code, region, serial_s);
+    uint64_t phases_of_rank = MAX(phases / model->rank_count, 1);
+    /* Shorter code can still be shared inside the region, for a barrier. That costs about what the fork does. */
+    double barriers_s = MAX(forks_s, threshold.lone_fork_s * (double)phases);
     if (serial_s >= threshold.shortest_shared_s * (double)phases) {
-        stretches_add(stretches, region, region, serial_s, MAX(phases / model->rank_count, 1));
+        stretches_add(stretches, region, region, serial_s, phases_of_rank, 0);
+    } else if ((double)phases_of_rank >= threshold.least_repeats && !region->library &&
+               serial_s * (1 - 1 / code->threads) >= threshold.least_saving_ratio * barriers_s) {
+        stretches_add(stretches, region, region, serial_s, phases_of_rank, barriers_s);
     }
 }
 
@@ -310,7 +323,7 @@ static void detect_serial(void *state, struct model *model)
     }
     report_orphans(model, &code, tasks);
     if (serial->last) {
-        stretches_add(&stretches, NULL, serial->last->region, plain_part_s(model, &code, NULL, serial->tail_s), 1);
+        stretches_add(&stretches, NULL, serial->last->region, plain_part_s(model, &code, NULL, serial->tail_s), 1, 0);
     }
     for (guint i = 0; i < stretches.all->len; i++) {
         report_stretch(model, &code, stretches.all->pdata[i]);

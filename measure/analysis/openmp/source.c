@@ -191,7 +191,7 @@ uint32_t source_first(const struct source *source, const char *word, const char 
 uint32_t source_statement_start(const struct source *source, uint32_t line)
 {
     while (line > 1 && (text_matches(source_line(source, line - 1), "^[^!]*&\\s*(!.*)?$") ||
-                        text_matches(source_line(source, line), "^ {5}[^\\sa-z0!]"))) {
+                        text_matches(source_line(source, line), "^     [^\\sa-z0!]"))) {
         line--;
     }
     return line;
@@ -280,6 +280,11 @@ uint32_t source_construct_end(const struct source *source, uint32_t line)
         }
     }
     return 0;
+}
+
+uint32_t source_region_end(const struct source *source, const struct region *region)
+{
+    return MAX(region->end_line, source_construct_end(source, region->line));
 }
 
 char *source_directive_of(const struct source *source, const struct region *region)

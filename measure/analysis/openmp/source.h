@@ -35,6 +35,9 @@ uint32_t source_statement_start(const struct source *source, uint32_t line);
 uint32_t source_directive_end(const struct source *source, uint32_t line);
 uint32_t source_construct_end(const struct source *source, uint32_t line);
 
+/* The last line of a region's construct, as measured or else as in the source; 0 if unknown. */
+uint32_t source_region_end(const struct source *source, const struct region *region);
+
 /* The region's directive, as measured or else as in the source; "" if unknown. The caller frees it. */
 char *source_directive_of(const struct source *source, const struct region *region);
 

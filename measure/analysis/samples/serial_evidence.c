@@ -82,6 +82,20 @@ static double share_faulting(const struct stretch *stretch)
     return share;
 }
 
+static void advise_on_short_code(struct finding *finding, const struct stretch *stretch)
+{
+    double ranks = finding->model->rank_count;
+    finding_seconds(finding, "phase_s", stretch->beside_s / ranks / (double)stretch->phases);
+    finding_seconds(finding, "barriers_s", stretch->barriers_s / ranks);
+    finding_evidence(finding, "That is {phase_s} for each pass. The gain allows {barriers_s} for barriers.");
+    finding_advice(finding,
+                   "If it runs before every pass, it is too short for a region of its own. If its iterations are "
+                   "independent, put one parallel region around just it and the loop at {next:place}, and share both "
+                   "with schedule(static) over the same index, without nowait. If it is a copy, and the original is "
+                   "then set anew before it is read, swap two pointers instead; both arrays need the boundary values. "
+                   "If it runs only once, parallelise it.");
+}
+
 /* Some calls go wrong if their loop is simply shared among threads. */
 static void advise_on_own_code(struct finding *finding, const struct stretch *stretch)
 {
@@ -89,7 +103,11 @@ static void advise_on_own_code(struct finding *finding, const struct stretch *st
     double allocator = share_calling(stretch, CALL_ALLOCATOR);
     finding->estimated |= random + stream + allocator >= threshold.dominant_line_share;
     if (MAX(stream, allocator) < threshold.dominant_line_share) {
-        finding_advice(finding, "Parallelise that code, or overlap it with parallel work as a task.");
+        if (stretch->barriers_s > 0 && !stretch->is_last) {
+            advise_on_short_code(finding, stretch);
+        } else {
+            finding_advice(finding, "Parallelise that code, or overlap it with parallel work as a task.");
+        }
         bool may_hide_io = stream > 0 || (double)stretch->sample_count < threshold.least_hot_samples;
         if (may_hide_io && stream < threshold.hot_share) {
             finding_advice(finding, "Keep any reading and writing on one thread, in its order.");

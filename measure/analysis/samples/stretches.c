@@ -41,14 +41,15 @@ void stretches_clear(struct stretches *stretches)
     g_ptr_array_unref(stretches->all);
 }
 
+/* Short phases may also hold a little of some long work that is done once, and needs other advice. */
 static bool has_place(const struct stretch *stretch, const char *place)
 {
+    double seconds = 0;
     for (guint i = 0; i < stretch->lines->len; i++) {
-        if (g_array_index(stretch->lines, struct hot_line, i).code.place == place) {
-            return true;
-        }
+        const struct hot_line *line = &g_array_index(stretch->lines, struct hot_line, i);
+        seconds += line->code.place == place ? line->seconds : 0;
     }
-    return false;
+    return seconds > (stretch->barriers_s > 0 ? threshold.dominant_serial_share * stretch->sampled_s : 0);
 }
 
 /* Without a name it is always a new one. A long function has many parts, so `place`, if given, must be in it too. */
@@ -92,6 +93,7 @@ static void merge(struct stretch *sum, const struct stretch *part)
         add_line(sum, &g_array_index(part->lines, struct hot_line, i));
     }
     sum->seconds += part->seconds;
+    sum->barriers_s += part->barriers_s;
     sum->blocked_s += part->blocked_s;
     sum->without_cpu_s += part->without_cpu_s;
     if (!sum->beside || part->seconds > sum->beside_s) {
@@ -115,7 +117,7 @@ static struct hot_line without_releasing(struct hot_line line)
 }
 
 void stretches_add(struct stretches *stretches, const struct region *next_parallel, const struct region *beside,
-                   double seconds, uint64_t phases)
+                   double seconds, uint64_t phases, double barriers_s)
 {
     const GArray *lines = g_hash_table_lookup(stretches->lines, next_parallel);
     g_autoptr(GArray) own_lines = lines_new();
@@ -125,7 +127,8 @@ void stretches_add(struct stretches *stretches, const struct region *next_parall
                           .lines = own_lines,
                           .beside = beside,
                           .is_last = !next_parallel,
-                          .phases = phases};
+                          .phases = phases,
+                          .barriers_s = barriers_s};
     double start_up_s = 0;
     for (guint i = 0; lines && i < lines->len; i++) {
         const struct hot_line *line = &g_array_index(lines, struct hot_line, i);
@@ -141,7 +144,7 @@ void stretches_add(struct stretches *stretches, const struct region *next_parall
         own.seconds -= line->seconds;
         if (origin == ORIGIN_START_UP) {
             start_up_s += line->seconds;
-        } else {
+        } else if (!(barriers_s > 0)) {
             struct stretch *foreign = stretch_of(stretches, origin, line->code.module, NULL);
             add_line(foreign, line);
             foreign->seconds += line->seconds;
@@ -164,8 +167,8 @@ void stretches_add(struct stretches *stretches, const struct region *next_parall
         own.seconds = (double)own.sample_count >= threshold.least_hot_samples ? MIN(own.seconds, own.sampled_s) : 0;
         own.blocked_s = 0;
     }
-    if (own.seconds > 0) {
-        struct code_line dominant = dominant_function(&own);
+    struct code_line dominant = dominant_function(&own);
+    if (own.seconds > 0 && (dominant.function || !(barriers_s > 0))) {
         merge(stretch_of(stretches, ORIGIN_USER, dominant.function, dominant.place), &own);
     }
 }

@@ -18,6 +18,7 @@ struct stretch {
     bool is_last;
     uint64_t phases;
     double beside_s;
+    double barriers_s; /* what sharing would cost, of phases that are too short for a region of their own */
 };
 
 struct stretches {
@@ -31,8 +32,9 @@ struct stretches {
 struct stretches stretches_new(const struct model *model);
 void stretches_clear(struct stretches *stretches);
 
-/* Adds the phases that end at a region, or with NULL at the end of the run. `beside` is that region or the last one. */
+/* Adds the phases that end at a region, or with NULL at the end of the run. `beside` is that region or the last one.
+ * Phases with `barriers_s` count only if one function stands out in them. */
 void stretches_add(struct stretches *stretches, const struct region *next_parallel, const struct region *beside,
-                   double seconds, uint64_t phases);
+                   double seconds, uint64_t phases, double barriers_s);
 
 #endif
