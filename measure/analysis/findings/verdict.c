@@ -74,8 +74,8 @@ static struct words say_verdict(const struct model *model)
     double gain_s = model->verdict.gain_s;
     switch (model->verdict.kind) {
     case VERDICT_GAINS:
-        return say("%s could save %s of %s (%s).", say_counted(count, "change").text, say_estimate(gain_s).text,
-                   say_seconds(model->wall_s).text, say_share(gain_s / model->wall_s).text);
+        return say("%s could save %s of %s (%s).", say_counted(count, "change").text, say_gain(model, gain_s).text,
+                   say_seconds(model->wall_s).text, say_gain_share(model, gain_s).text);
     case VERDICT_MISTAKES:
         return say("%s to look at.", say_counted(count, "finding").text);
     case VERDICT_TOO_SHORT:

@@ -57,9 +57,25 @@ static struct words say_two_digits(double number)
     return say("%.*f", fabs(number) < 9.95, number);
 }
 
+static double to_two_digits(double number)
+{
+    return strtod(say("%.1e", number).text, NULL);
+}
+
 struct words say_estimate(double seconds)
 {
-    return say_in_units(strtod(say("%.1e", seconds).text, NULL), say_two_digits);
+    return say_in_units(to_two_digits(seconds), say_two_digits);
+}
+
+struct words say_gain(const struct model *model, double gain_s)
+{
+    double step = pow(10, floor(log10(gain_s)) - 1);
+    return say_estimate(gain_s > 0 && to_two_digits(gain_s) > model->wall_s ? floor(gain_s / step) * step : gain_s);
+}
+
+struct words say_gain_share(const struct model *model, double gain_s)
+{
+    return say_share(MIN(gain_s / model->wall_s, 0.99));
 }
 
 struct words say_share(double share)

@@ -19,6 +19,10 @@ struct words say_count(uint64_t count);    /* "1,234,567" */
 struct words say_bytes(uint64_t bytes);    /* "1.2 MB" */
 struct words say_number(double number);    /* three significant digits */
 
+/* A gain as an estimate, and as a share of the run. Neither is rounded up to the whole run. */
+struct words say_gain(const struct model *model, double gain_s);
+struct words say_gain_share(const struct model *model, double gain_s);
+
 /* "1 thread", "2 threads". */
 struct words say_counted(uint64_t count, const char *noun);
 

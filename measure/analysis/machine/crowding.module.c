@@ -5,6 +5,7 @@
 #include "measure/analysis/machine/turns.h"
 #include "measure/analysis/model/cpus.h"
 #include "measure/analysis/model/module.h"
+#include "measure/analysis/openmp/runtime_time.h"
 #include "measure/analysis/repairs/repair.h"
 #include "pomp/facts.h"
 
@@ -15,6 +16,7 @@ struct crowding {
     double threads_per_cpu;
     const char *host;
     struct placement placement;
+    struct runtime_time sampled;
 };
 
 /* Over the parallel regions that had more threads than CPUs. */
@@ -32,8 +34,9 @@ static void read_crowding(void *state, struct model *model, const struct loaded_
     double threads_per_cpu = stored->thread_count / MIN(cpus.allowed, cpus.machine);
     if (threads_per_cpu > crowding->threads_per_cpu) {
         *crowding = (struct crowding){cpus, threads_per_cpu, model_string(model, stored_fact(stored, FACT_HOST)),
-                                      crowding->placement};
+                                      crowding->placement, crowding->sampled};
     }
+    runtime_time_read(&crowding->sampled, model, process);
     placement_read(&crowding->placement, process);
 }
 
@@ -95,9 +98,27 @@ static bool has_short_passes(const struct path *team)
            team->teams.span_s < threshold.longest_stall_s * (double)team->teams.instances;
 }
 
+/* The share of a team's waiting during which its CPUs did none of the program's work; 1 without enough timer samples.
+ * To wait for a thread that computes on a shared CPU loses nothing. */
+static double lost_share_of_wait(const struct model *model, const struct runtime_time *sampled, const struct path *team,
+                                 double cpus)
+{
+    double count = 0, useful_s = 0;
+    for (const struct path *path = team; path; path = path_next_below(path, team)) {
+        struct runtime_tally tally = runtime_tally_at(sampled, path);
+        count += tally.count;
+        useful_s += tally.all_s - tally.runtime_s;
+    }
+    double waiting_s = ledger_seconds(model, accounts_below(team, ACCOUNT_ANY_WAITING, NULL));
+    double lost_s =
+        ledger_seconds(model, accounts_below(team, ACCOUNT_ANY, NULL)) - useful_s / model->rank_count / cpus;
+    return count >= threshold.least_chunk_samples && waiting_s > 0 ? CLAMP(lost_s / waiting_s, 0, 1) : 1;
+}
+
 /* In a pass shorter than a turn on a CPU, all waiting is for turns, and so is that of a team which does little but run
  * this one. With a CPU for each thread, only the work would remain. */
-static void claim_short_turns(struct finding *finding, const struct path *team, double load)
+static void claim_short_turns(struct finding *finding, const struct runtime_time *sampled, const struct path *team,
+                              double load, double cpus)
 {
     const struct model *model = finding->model;
     while (team->parent->team && 2 * ledger_seconds(model, accounts_below(team, ACCOUNT_ANY, NULL)) >
@@ -107,12 +128,15 @@ static void claim_short_turns(struct finding *finding, const struct path *team, 
     struct accounts waiting = accounts_below(team, ACCOUNT_ANY_WAITING, NULL);
     double waiting_s = ledger_seconds(model, waiting);
     double needed_s = (load - 1) * ledger_seconds(model, accounts_below(team, ACCOUNT_WORK, NULL));
-    ledger_claim(finding, waiting, MAX(waiting_s - needed_s, waiting_s * (1 - 1 / load)));
-    ledger_write_off(finding, waiting, waiting_s > 0 ? MIN(needed_s / waiting_s, 1 / load) : 0);
+    double unneeded = waiting_s > 0 ? MAX(1 - needed_s / waiting_s, 1 - 1 / load) : 0;
+    double saved = MIN(unneeded, lost_share_of_wait(model, sampled, team, cpus));
+    ledger_claim_share(finding, waiting, saved);
+    ledger_write_off(finding, waiting, 1 - saved);
 }
 
-static void add_excess(struct model *model, const struct crowd *crowd, const struct cpus *had)
+static void add_excess(struct model *model, const struct crowd *crowd, const struct crowding *crowding)
 {
+    const struct cpus *had = &crowding->cpus;
     double cpus = MIN(had->allowed, had->machine);
     const char *asked = model_variable(model, "OMP_NUM_THREADS");
     bool has_quota = had->has_quota && had->machine < had->allowed;
@@ -123,9 +147,10 @@ static void add_excess(struct model *model, const struct crowd *crowd, const str
     for (guint i = 0; i < crowd->teams->len; i++) {
         const struct path *team = crowd->teams->pdata[i];
         if (has_short_passes(team) && !had->waits_passively) {
-            claim_short_turns(finding, team, crowd->threads / cpus);
+            claim_short_turns(finding, &crowding->sampled, team, crowd->threads / cpus, cpus);
         } else {
-            claim_turns(finding, team, crowd->threads / cpus, had->waits_passively);
+            claim_turns(finding, team, crowd->threads / cpus,
+                        had->waits_passively ? 0 : lost_share_of_wait(model, &crowding->sampled, team, cpus));
         }
     }
     finding_count(finding, "threads", llround(crowd->threads));
@@ -173,7 +198,7 @@ static void warn_of_busy_machine(void *state, struct model *model)
 
 static void detect_crowding(void *state, struct model *model)
 {
-    const struct crowding *crowding = state;
+    struct crowding *crowding = state;
     struct cpus cpus = crowding->cpus;
     struct crowd crowd = crowd_of(model, crowding->threads_per_cpu > 1 ? MIN(cpus.allowed, cpus.machine) : INFINITY);
     double available = floor(cpus.machine / model_ranks_on(model, crowding->host));
@@ -181,9 +206,10 @@ static void detect_crowding(void *state, struct model *model)
     if (crowd.longest && isfinite(available) && available > cpus.allowed) {
         add_confinement(model, &crowd, cpus.allowed, available, &crowding->placement);
     } else if (crowd.longest) {
-        add_excess(model, &crowd, &cpus);
+        add_excess(model, &crowd, crowding);
     }
     g_ptr_array_unref(crowd.teams);
+    runtime_time_clear(&crowding->sampled);
 }
 
 const struct analysis_module crowding_module = {

@@ -125,7 +125,7 @@ static void add_overlap(struct model *model, const struct host *host, const stru
 static void add_shortage(struct model *model, const struct host *host, const struct hosted_rank *worst, double load)
 {
     struct finding *finding = add_host(model, PROBLEM_RANKS_EXCEED_HOST, host);
-    claim_turns(finding, model->paths[0], load, worst->waits_passively);
+    claim_turns(finding, model->paths[0], load, worst->waits_passively ? 0 : 1);
     finding_evidence(finding, "{ranks:rank} on {host} ran {threads:thread} on {cpus:CPU}, so they also waited for "
                               "their turn on one, and other figures are inflated.");
     if (host->ranks > host->machine) {

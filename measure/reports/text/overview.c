@@ -92,8 +92,8 @@ static void put_headline(const struct screen *screen, const struct model *model,
                          const struct finding *finding)
 {
     struct words place = say_finding_place(finding);
-    struct words gain = say("saves %s%s (%s)", finding->estimated ? "~" : "", say_estimate(finding->gain_s).text,
-                            say_share(finding->gain_s / model->wall_s).text);
+    struct words gain = say("saves %s%s (%s)", finding->estimated ? "~" : "", say_gain(model, finding->gain_s).text,
+                            say_gain_share(model, finding->gain_s).text);
     if (!finding->gain_known) {
         gain = say("gain unknown");
     }

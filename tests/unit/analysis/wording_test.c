@@ -34,3 +34,11 @@ TEST(text_for_a_terminal_has_no_control_characters)
     CU_ASSERT_STRING_EQUAL(safe, "a?[2J ?\357\277\275é");
     CU_ASSERT_EQUAL(screen_width_of("a漢"), 3);
 }
+
+TEST(a_gain_is_not_rounded_up_to_more_than_the_run)
+{
+    const struct model model = {.wall_s = 5.57};
+    CU_ASSERT_STRING_EQUAL(say_gain(&model, 5.56).text, "5.5 s");
+    CU_ASSERT_STRING_EQUAL(say_gain(&model, 4.56).text, "4.6 s");
+    CU_ASSERT_STRING_EQUAL(say_gain_share(&model, 5.56).text, "99%");
+}
