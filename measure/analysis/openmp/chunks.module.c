@@ -32,7 +32,7 @@ static double fetching_s(const struct path *loop, const struct runtime_time *sam
 /* Sums over the paths of a loop; times are thread-seconds. */
 struct fetching {
     double runtime_s, body_s, threads;
-    double chunks; /* 0 unless both the iterations and the chunk size are known */
+    double chunks; /* 0 if unknown */
 };
 
 /* In larger chunks the body is faster too: threads stop sharing cache lines, and it can be vectorised. */
@@ -82,6 +82,15 @@ static double advise_on_size(struct finding *finding, struct schedule schedule, 
     return loop->totals.trips ? remaining : 0;
 }
 
+/* 0 if unknown. A macro or a variable may hide the size. */
+static double chunk_count(const struct region *loop, struct schedule schedule, double runtime_s)
+{
+    double trips = schedule.kind == SCHEDULE_DYNAMIC ? (double)loop->totals.trips : 0;
+    return schedule.chunk                                    ? trips / (double)schedule.chunk
+           : runtime_s >= threshold.cheapest_chunk_s * trips ? trips
+                                                             : 0;
+}
+
 static void check_loop(struct model *model, const struct region *loop, const struct runtime_time *sampled)
 {
     struct fetching fetching = {.threads = 1};
@@ -96,8 +105,7 @@ static void check_loop(struct model *model, const struct region *loop, const str
     g_autofree char *directive = source_directive_of(source, loop);
     struct schedule schedule = schedule_in_effect(model, source, loop);
     fetching.body_s = MAX(0, loop->totals.inclusive_s - loop->totals.wait_s - fetching.runtime_s);
-    fetching.chunks =
-        schedule.chunk && schedule.kind == SCHEDULE_DYNAMIC ? (double)loop->totals.trips / (double)schedule.chunk : 0;
+    fetching.chunks = chunk_count(loop, schedule, fetching.runtime_s);
     bool is_explained =
         fetching.chunks > 0
             ? fetching.chunks * threshold.dearest_creation_s * MAX(1, fetching.threads / 2) >= fetching.runtime_s

@@ -40,10 +40,12 @@ struct schedule schedule_in_effect(const struct model *model, const struct sourc
         g_autoptr(GRegex) clause = g_regex_new("\\bschedule\\s*\\(([^)]*)", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
         argument = g_regex_match(clause, directive, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-        /* A macro may hold the clause that the runtime saw. */
-        bool is_hidden = !argument && *loop->schedule && schedule_of(loop).kind != SCHEDULE_STATIC;
+        /* A macro may hold the clause that the runtime saw, or its argument. */
+        bool is_hidden =
+            *loop->schedule && (argument ? !text_matches(argument, "\\b(static|dynamic|guided|runtime|auto)\\b")
+                                         : schedule_of(loop).kind != SCHEDULE_STATIC);
         known.directive = is_hidden ? "" : directive;
-        known.schedule = argument ? argument : is_hidden ? loop->schedule : "";
+        known.schedule = is_hidden ? loop->schedule : argument ? argument : "";
     }
     const char *setting = model_variable(model, "OMP_SCHEDULE");
     known.schedule = setting && schedule_of(&known).kind == SCHEDULE_RUNTIME ? setting : known.schedule;

@@ -1,6 +1,7 @@
 #include "measure/analysis/model/module.h"
 #include "measure/analysis/openmp/loop_header.h"
 #include "measure/analysis/openmp/loop_work.h"
+#include "measure/analysis/openmp/schedule.h"
 #include "tests/unit/analysis/sketch.h"
 
 #include <math.h>
@@ -249,4 +250,16 @@ TEST(no_schedule_is_advised_for_a_loop_that_loses_more_in_a_queue)
         CU_ASSERT(g_str_has_prefix(imbalance->advice, is_larger ? "Repair \"I/O" : "Add schedule"));
         model_free(model);
     }
+}
+
+TEST(the_runtime_tells_a_schedule_that_a_macro_hides)
+{
+    char *lines[] = {"#pragma omp for schedule(SCHEDULE)", "#pragma omp for schedule(dynamic, 4)", NULL};
+    const struct source source = {.lines = lines, .line_count = 2};
+    const struct model model = {0};
+    struct region loop = {.directive = "", .schedule = "dynamic", .line = 1};
+    struct schedule schedule = schedule_in_effect(&model, &source, &loop);
+    CU_ASSERT(schedule.kind == SCHEDULE_DYNAMIC && schedule.chunk == 0);
+    loop.line = 2;
+    CU_ASSERT_EQUAL(schedule_in_effect(&model, &source, &loop).chunk, 4);
 }
