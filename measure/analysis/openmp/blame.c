@@ -357,6 +357,7 @@ static void book_lock(struct blame *blame, const struct path *lock, struct wait_
         if (record->holder && record->holder->paths) {
             const struct path *holder = record->holder == lock->region ? lock : record->holder->paths;
             book(blame, LOSS_HELD, holder, lock, lost_s * record->all_s / whole_s);
+            blame->losses[holder->region->index][LOSS_HELD].traced_s += path_wall_s(blame->model, lock, record->all_s);
         }
     }
     book(blame, LOSS_HELD, lock, lock, whole_s > 0 ? lost_s * (1 - traced_s / whole_s) : 0);

@@ -34,6 +34,7 @@ struct loss {
     const struct path *cause, *place;
     const struct subtree *in_cause, *in_team;
     double runtime_s;    /* thread-seconds of the team's work that were the runtime's, and are part of this loss */
+    double traced_s;     /* at a lock: the wall time in waits that were long enough to be traced to their holder */
     bool waits_actively; /* the run had OMP_WAIT_POLICY=active */
 };
 

@@ -1,6 +1,7 @@
 /* Evidence and advice for waiting at critical sections, locks and ordered blocks. */
 #include "measure/analysis/openmp/blame.h"
 #include "measure/analysis/openmp/schedule.h"
+#include "measure/analysis/openmp/source.h"
 
 const char private_results_advice[] =
     "Let each thread collect its own result, and combine them once at the end. For a single number, use a reduction "
@@ -51,6 +52,39 @@ static const char *advice_for(const struct loss *loss)
            "the result.";
 }
 
+/* A profile cannot tell so short a wait from the fetching of a free lock. */
+static bool may_have_been_free(const struct loss *loss)
+{
+    const struct region *lock = loss->place->region;
+    return lock->kind == KIND_LOCK && lock == loss->cause->region &&
+           lock->totals.wait_s < threshold.free_lock_s * (double)lock->totals.visits &&
+           loss->traced_s < threshold.steady_skew_share * loss->wall_s;
+}
+
+static bool is_one_of_many(const struct model *model, const struct region *lock)
+{
+    return text_matches(source_line(source_of(model, lock->file), lock->line), "_lock\\s*\\([^)]*[[(+]");
+}
+
+static void explain_frequent_lock(struct finding *finding, const struct region *lock)
+{
+    bool has_many = is_one_of_many(finding->model, lock);
+    finding->title = "Lock is taken too often";
+    finding_seconds(finding, "visit_s", lock->totals.wait_s / (double)lock->totals.visits);
+    finding_evidence(finding,
+                     "Threads took %s {visits:time}, in {wait_s} in all. That is {visit_s} each time, which even a "
+                     "free lock can cost.",
+                     has_many ? "one of these locks" : "it");
+    finding_advice(finding,
+                   "Take it less often%s. Let each thread collect its updates and apply many under one lock, or "
+                   "divide the data so that only one thread updates each part. For a sum, use a reduction "
+                   "clause.",
+                   has_many ? "; more locks would not help" : "");
+    if (!has_many) {
+        finding_advice(finding, "If one lock guards unrelated data, a lock for each part saves some of the time.");
+    }
+}
+
 struct finding *explain_held(struct model *model, const struct loss *loss)
 {
     const struct region *holder = loss->cause->region, *waiter = loss->place->region;
@@ -62,6 +96,10 @@ struct finding *explain_held(struct model *model, const struct loss *loss)
     finding_seconds(finding, "wait_s", waiter->totals.wait_s);
     finding_count(finding, "visits", waiter->totals.visits);
     finding_region(finding, "waited_in", waiter);
+    if (may_have_been_free(loss)) {
+        explain_frequent_lock(finding, waiter);
+        return finding;
+    }
     finding_evidence(finding, "Threads waited {wait_s} in all%s%s.",
                      waiter->totals.visits ? ", over {visits:visit}" : "",
                      problem == PROBLEM_ORDERED_QUEUE ? ", for earlier iterations to pass it"

@@ -97,6 +97,26 @@ TEST(a_late_thread_that_waited_for_a_lock_blames_its_holder_once)
     model_free(model);
 }
 
+static bool blames_a_holder(uint64_t visits, double traced_s)
+{
+    struct sketch *sketch = sketch_new(2, 1, 0);
+    uint32_t team = sketch_team(sketch, sketch_region(sketch, 1, ""), 1, EACH(0.8, 0.8), NULL, 1);
+    uint32_t region = sketch_region(sketch, 2, "");
+    sketch_holder(sketch, sketch_construct(sketch, team, KIND_LOCK, region, visits, NULL, EACH(0.2, 0.2)), region,
+                  traced_s);
+    struct model *model = sketch_model(sketch);
+    bool blames = strstr(finding_of(model, PROBLEM_CONTENDED_LOCK)->evidence, "another thread held it");
+    model_free(model);
+    return blames;
+}
+
+TEST(short_waits_do_not_show_that_a_lock_was_held)
+{
+    CU_ASSERT(!blames_a_holder(1000000, 0.01));
+    CU_ASSERT(blames_a_holder(1000000, 0.3));
+    CU_ASSERT(blames_a_holder(1000, 0.01));
+}
+
 static struct model *task_model(uint64_t tasks, const double *task_s)
 {
     struct sketch *sketch = sketch_new(2, 1, 0);
