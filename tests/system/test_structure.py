@@ -321,3 +321,37 @@ int main(void) {
     work.run(work.build(work.write("hasty.c", text)))
     [finding] = [each for each in work.report()["findings"] if each["title"] == "Too few tasks"]
     assert finding["figures"]["tasks_at_once"] == 1 and "move that taskwait" in finding["advice"]
+
+
+TASKS = """static volatile int sink;
+void outer(int n);
+void leaf(int n) { sink = n; }
+void split(int n) {
+    sink = n;
+    if (n < 2) return;
+#pragma omp task
+    CALL(n / 2);
+#pragma omp task
+    CALL(n - n / 2);
+WAIT
+}
+void outer(int n) { split(n); }
+int main(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single nowait
+    for (int i = 0; i < ROUNDS; i++) split(200000);
+}
+"""
+
+
+@pytest.mark.parametrize("launcher", [(), ("dpomp",)], ids=["pomp-cc", "dpomp"])
+@pytest.mark.parametrize("call, wait, rounds, is_recursive", [
+    ("split", "#pragma omp taskwait", "1", True),
+    ("outer", "", "1", True),
+    ("leaf", "#pragma omp taskwait", "200000", False)], ids=["direct", "mutual", "none"])
+def test_tiny_tasks_get_the_advice_for_their_shape(work, toolchain, launcher, call, wait, rounds, is_recursive):
+    text = TASKS.replace("CALL", call).replace("WAIT", wait).replace("ROUNDS", rounds)
+    wrapper = {"wrapper": ()} if launcher else {}
+    work.run(*launcher, work.build(work.write("tasks.c", text), compiler=toolchain.cc, **wrapper))
+    advice = " ".join(each["advice"] for each in work.report()["findings"] if each["title"] == "Tasks too small")
+    assert ("Cut the recursion off" in advice, "Hand out the items" in advice) == (is_recursive, not is_recursive)

@@ -1,18 +1,9 @@
 /* Evidence and advice for tasks that are too small, too few or too unequal. */
 #include "measure/analysis/openmp/blame.h"
+#include "measure/analysis/openmp/recursion.h"
 #include "measure/analysis/openmp/schedule.h"
 
 #include <math.h>
-
-static bool is_recursive(const struct region *task)
-{
-    for (const struct path *path = task->paths; path; path = path->next_of_region) {
-        if (path->recursive || path->reentered) {
-            return true;
-        }
-    }
-    return false;
-}
 
 /* Tasks are merged until they cost little, but each thread keeps several. */
 static void advise_cut_off(struct finding *finding, const struct loss *loss, double task_s)
@@ -32,7 +23,7 @@ static void advise_cut_off(struct finding *finding, const struct loss *loss, dou
     finding_count(finding, "cut_levels", (uint64_t)levels);
     finding_advice(
         finding, "%s",
-        is_recursive(finding->region)
+        task_is_recursive(finding->model, finding->region)
             ? "Cut the recursion off: call plain code, without directives, for a piece that would make fewer "
               "than {merged_tasks:task}. If each call splits in two, that is the last {cut_levels:level}. An "
               "if or final clause saves only part of the cost."

@@ -109,12 +109,22 @@ static void settle(struct reader *reader, struct scope scope)
     for (guint i = 0; scope.holds_code && i < reader->words->len; i++) {
         const struct word *word = &g_array_index(reader->words, struct word, i);
         struct mention mention = {reader->source, scope.owner, word->line, word->is_call};
-        if (word->name != scope.owner) {
+        if (word->name != scope.owner || word->is_call) {
             g_array_append_val(uses_of(reader->mentions, word->name)->mentions, mention);
         }
     }
     g_array_set_size(reader->words, 0);
     g_string_truncate(reader->head, 0);
+}
+
+/* A definition does not use its own name. */
+static void forget_word(struct reader *reader, const char *name)
+{
+    for (guint i = reader->words->len; i-- > 0;) {
+        if (g_array_index(reader->words, struct word, i).name == name) {
+            g_array_remove_index(reader->words, i);
+        }
+    }
 }
 
 static struct scope innermost(const struct reader *reader)
@@ -139,6 +149,7 @@ static uint32_t read_preprocessor_line(const struct reader *file, uint32_t first
         const char *text = source_line(file->source, line);
         add_text(&reader, text, strlen(text), line);
         if (!text_matches(text, "\\\\\\s*$")) {
+            forget_word(&reader, macro);
             settle(&reader, (struct scope){macro, macro != NULL});
             return line;
         }
@@ -172,6 +183,9 @@ static void end_c_statement(struct reader *reader, char mark)
 {
     struct scope scope = innermost(reader), inner = mark == '{' ? scope_after_head(reader) : scope;
     bool initialises = strchr(reader->head->str, '=');
+    if (mark == '{' && !scope.holds_code) {
+        forget_word(reader, inner.owner);
+    }
     settle(reader, scope.holds_code ? scope : mark == '{' ? inner : (struct scope){NULL, initialises});
     if (mark == '{') {
         g_array_append_val(reader->scopes, inner);
