@@ -303,10 +303,29 @@ static char *variable_of(const struct cause *cause, const struct finding *findin
     return assigned_variable(source_line(source, finding->line));
 }
 
-/* Plain stores to common bytes are how threads hand data over, which is no fault. */
+/* Threads that put results of their own into one scalar at the same moment lack a private clause. A constant is a flag.
+ */
+static bool overwrites_scalar(const struct cause *cause, const struct model *model)
+{
+    const struct code_line *line = cause_hottest_line(cause);
+    return cause->is_plain && !cause->loads_first && !cause_accumulates(cause, model) &&
+           text_matches(
+               source_line(source_of(model, line->file), line->line),
+               "^[\\s\\d]*([a-z_]\\w*+)\\s*=(?!=|.*\\b\\1\\b|\\s*(-?[\\d.]+|\\.?(true|false)\\.?)\\s*([;!]|$))");
+}
+
+/* The runtime or the compiler combines the private copies, at the line of the directive. */
+static bool combines_reduction(const struct finding *finding)
+{
+    const struct source *source = source_of(finding->model, finding->file ? finding->file : "");
+    return text_matches(source_line(source, finding->line), "(#\\s*pragma\\s+|\\$)omp\\b") &&
+           source_find(source, "\\breduction\\s*\\(", finding->line, source_directive_end(source, finding->line));
+}
+
+/* Other plain stores to common bytes are how threads hand data over, which is no fault. */
 bool sharing_is_fault(const struct cause *cause, const struct model *model)
 {
-    return !cause->is_plain || cause->loads_first || cause_accumulates(cause, model);
+    return !cause->is_plain || cause->loads_first || cause_accumulates(cause, model) || overwrites_scalar(cause, model);
 }
 
 void sharing_describe(const struct cause *cause, struct finding *finding)
@@ -334,6 +353,23 @@ void sharing_describe(const struct cause *cause, struct finding *finding)
         finding_advice(finding, "Let each thread work in a local variable, and store the result once at the end. Or "
                                 "give what each thread writes a cache line of its own: align it to 64 bytes, and pad "
                                 "it to a multiple of that.");
+    } else if (overwrites_scalar(cause, finding->model)) {
+        finding->title = "Threads overwrite one variable";
+        finding_evidence(finding,
+                         "Several threads store their own values %s at the same moment. Unless a lock guards it, "
+                         "that is also a data race, which gives wrong results.",
+                         where);
+        finding_advice(
+            finding,
+            "If each iteration sets it before reading it, and nothing reads it after the loop, list it as private. "
+            "Do the same for every other such variable or array. With default(none), the compiler names all that have "
+            "no clause.");
+    } else if (combines_reduction(finding)) {
+        finding_evidence(finding,
+                         "Threads combine the results of its reduction with atomic instructions, in every pass.");
+        finding_advice(finding,
+                       "Reduce less often: share an outer loop, or let each thread keep its own result through "
+                       "several passes, if they do not need the combined one.");
     } else if (cause->is_plain) {
         finding_evidence(finding,
                          "Several threads read and rewrite the same words %s, without atomic instructions. "

@@ -15,6 +15,7 @@
 #define UNUSED_SUM                                                                                                     \
     "(?:(?:std::|" ELEMENT "(?:\\.|->))?" FETCH_AND_ADD "|(?:\\+\\+|--)" ELEMENT "|" ELEMENT                           \
     "\\s*(?:\\+\\+|--|[-+]=[^;]*))"
+#define CONSTANT "(?:-?[\\d.]+|\\.?(?:true|false)\\.?)"
 #define LOOP_HEADER "\\bfor\\s*(?&brackets)"
 
 static const GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_RAW;
@@ -42,6 +43,11 @@ char *assigned_variable(const char *line)
         found = found ? found : g_steal_pointer(&variable);
     }
     return g_steal_pointer(&found);
+}
+
+bool replaces_scalar(const char *line)
+{
+    return text_matches(line, "^[\\s\\d]*(" NAME ")\\s*=(?![=>]|.*\\b\\1\\b|\\s*" CONSTANT "\\s*([;!]|$))");
 }
 
 bool only_accumulates(const char *line_before, const char *line)

@@ -8,6 +8,9 @@
  * NULL if there is none, or more than one. The caller frees it. */
 char *assigned_variable(const char *line);
 
+/* Whether the line gives a whole scalar a computed value that does not depend on its old one. A constant is a flag. */
+bool replaces_scalar(const char *line);
+
 /* Whether an atomic statement adds to a value and does not use the result, so that a private copy would serve as well.
  * The line may be that of an atomic directive. */
 bool only_accumulates(const char *line_before, const char *line);

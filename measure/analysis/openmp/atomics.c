@@ -56,7 +56,7 @@ static void claim_atomic(struct finding *finding, const struct search *search, c
         double most_s = MIN(around_s, search->rivalry_s[path->index]);
         if (path->team && most_s > 0 && around_s < threshold.widest_atomic_gap_s * count) {
             double cost_s = sampled_s > 0
-                                ? MIN(sampled_s * count, most_s)
+                                ? MIN(sampled_s * count, search->rivalry_s[path->index])
                                 : MIN(threshold.shared_atomic_s * count, threshold.most_atomic_share * most_s);
             ledger_claim(finding, accounts_at(path->parent, ACCOUNT_WORK),
                          path_wall_s(finding->model, path->parent, cost_s));

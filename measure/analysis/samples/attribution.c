@@ -138,7 +138,9 @@ static void find_user_line(struct code *code, const struct symbol_place *place)
         code->user.is_users = true;
         const char *callee = i > 0 && frame[-1].function ? intern_function(frame[-1].function) : NULL;
         /* Clang inlines a region's body into a wrapper of the same name, and leaves merged code without a line. */
-        code->inlined_callee = callee == code->user.function ? NULL : callee;
+        bool is_wrapper = callee == code->user.function;
+        /* A lambda without a scope is the instrumentor's, around the call of a lock routine. */
+        code->inlined_callee = is_wrapper || g_strcmp0(callee, "operator()") == 0 ? NULL : callee;
         code->inlined_calls = library_calls_of(code->inlined_callee) & CALL_SEEDING;
     }
 }

@@ -51,3 +51,11 @@ TEST(an_atomic_accumulates_if_nothing_uses_its_result)
     CU_ASSERT(!only_accumulates("", "total += ends[k].fetch_add(1);"));
     CU_ASSERT(!only_accumulates("", ""));
 }
+
+TEST(a_scalar_is_replaced_only_by_a_new_computed_value)
+{
+    CU_ASSERT(replaces_scalar("  spin = lattice(i,k)") && replaces_scalar("t = a[i] * 2;"));
+    CU_ASSERT(!replaces_scalar("a[i] = t;") && !replaces_scalar("double t = a[i];") && !replaces_scalar("t += a[i];"));
+    CU_ASSERT(!replaces_scalar("t = max(t, a(i))") && !replaces_scalar("found = 1;") &&
+              !replaces_scalar("ok = .false."));
+}
