@@ -12,7 +12,7 @@ enum {
 void brief_thread_start(struct sampler *sampler)
 {
     struct brief_threads *brief = &sampler->brief;
-    brief->is_left_out = !sampler->thread && brief->in_a_row >= (uint32_t)FIRST_SERIES << brief->misses &&
+    brief->is_left_out = !*sampler->thread && brief->in_a_row >= (uint32_t)FIRST_SERIES << brief->misses &&
                          brief->left_out_ns < LEFT_OUT_NS;
     if (!brief->is_left_out) {
         sampler_start(sampler);

@@ -14,6 +14,8 @@ enum { MOST_SAMPLERS = 4096, OVERDUE_NS = 250 * 1000 * 1000, SHORTEST_ABSENCE_NS
 
 /* A timer's signal carries the address of its slot, which tells our timers from any other. */
 static void *slots[MOST_SAMPLERS];
+/* Side by side, because a search through the samplers themselves would miss the cache at each. */
+static pid_t thread_of_slot[MOST_SAMPLERS];
 static uint32_t sampler_count;
 static pid_t timer_owner; /* a child has none of its timers */
 static struct recorder *helper;
@@ -226,6 +228,8 @@ struct sampler *sampler_create(void)
         sampler->timer = -1;
         sampler->slot = &slots[sampler_count];
         *sampler->slot = sampler;
+        sampler->thread = &thread_of_slot[sampler_count];
+        *sampler->thread = 0;
         __atomic_store_n(&sampler_count, sampler_count + 1, __ATOMIC_RELEASE);
     }
     return sampler;
@@ -255,7 +259,7 @@ void sampler_start(struct sampler *sampler)
     pid_t thread = (pid_t)syscall(SYS_gettid);
     sampler_suspend(sampler);
     sampler->is_initial = thread == getpid();
-    __atomic_store_n(&sampler->thread, thread, __ATOMIC_RELAXED);
+    __atomic_store_n(sampler->thread, thread, __ATOMIC_RELAXED);
     timer_signal_unblock();
     sampler_resume(sampler);
 }
@@ -270,7 +274,7 @@ void sampler_stop(struct sampler *sampler)
         cpu_timer_delete(sampler->timer);
     }
     sampler->timer = -1;
-    __atomic_store_n(&sampler->thread, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(sampler->thread, 0, __ATOMIC_RELAXED);
     signal_stack_withdraw(&sampler->stack);
 }
 
@@ -278,9 +282,8 @@ struct sampler *sampler_of_thread(void)
 {
     pid_t thread = (pid_t)syscall(SYS_gettid);
     for (uint32_t i = __atomic_load_n(&sampler_count, __ATOMIC_ACQUIRE); i-- > 0;) {
-        struct sampler *sampler = slots[i];
-        if (__atomic_load_n(&sampler->thread, __ATOMIC_RELAXED) == thread) {
-            return sampler;
+        if (__atomic_load_n(&thread_of_slot[i], __ATOMIC_RELAXED) == thread) {
+            return slots[i];
         }
     }
     return NULL;

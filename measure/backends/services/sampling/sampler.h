@@ -23,7 +23,7 @@ struct brief_threads {
 };
 
 struct sampler {
-    pid_t thread; /* 0 between threads */
+    pid_t *thread; /* its id, or 0 between threads */
     int timer, signal;
     bool is_initial;
     bool is_running;            /* the handler arms the timer again */
