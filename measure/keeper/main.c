@@ -18,10 +18,12 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-/* Checkpoints keep a slow disk busy for at most one part in this many. */
-enum { REST_FOR_EACH_WRITE = 4, WATCHER_STACK_SIZE = 256 * 1024 };
+/* Checkpoints keep a slow disk busy for at most one part in REST_FOR_EACH_WRITE. The profile of thousands of threads
+ * takes long to copy, and that gets at most one part in REST_FOR_EACH_COPY of a CPU. */
+enum { REST_FOR_EACH_WRITE = 4, REST_FOR_EACH_COPY = 50, WATCHER_STACK_SIZE = 256 * 1024 };
 
 static struct keeper_control *control;
 static pid_t measured;
@@ -127,11 +129,13 @@ static void answer(uint32_t request)
 /* Returns when the next one is due. */
 static uint64_t save_checkpoint(uint64_t start_ns)
 {
-    uint64_t before_ns = clock_nanoseconds(CLOCK_MONOTONIC);
+    uint64_t before_ns = clock_nanoseconds(CLOCK_MONOTONIC), cpu_ns = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     save_profile(SAVE_CHECKPOINT);
-    uint64_t now_ns = clock_nanoseconds(CLOCK_MONOTONIC), rest_ns = REST_FOR_EACH_WRITE * (now_ns - before_ns);
+    uint64_t now_ns = clock_nanoseconds(CLOCK_MONOTONIC);
+    uint64_t copying_ns = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+    uint64_t rest_ns = MAX(REST_FOR_EACH_WRITE * (now_ns - before_ns), REST_FOR_EACH_COPY * copying_ns);
     uint64_t gap_ns = checkpoint_gap_ns(now_ns - start_ns, control->job_size);
-    return now_ns + (gap_ns > rest_ns ? gap_ns : rest_ns);
+    return now_ns + MAX(gap_ns, rest_ns);
 }
 
 static bool process_is_stopped(void)
