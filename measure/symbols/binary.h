@@ -28,6 +28,7 @@ struct binary {
     GHashTable *graphs;       /* filled by flow_graph.c */
     GHashTable *callees;      /* filled by callees.c */
     GArray *references;       /* filled by owners.c */
+    unsigned code_searches;   /* counted by owners.c */
     uint64_t built_ns;        /* when the original was written */
 };
 

@@ -3,10 +3,13 @@
 #include "measure/platform/unwind_table.h"
 #include "measure/symbols/ranges.h"
 
-enum { LARGEST_CODE = 64 << 20, MOST_FUNCTIONS = 8 };
+enum { LARGEST_CODE = 64 << 20, MOST_FUNCTIONS = 8, SHORTEST_REFERENCE = 6, BLOCK_SIZE = 256 };
+
+/* An index of all references costs about as much as this many searches for those to one function. */
+enum { SEARCHES_BEFORE_INDEX = 32 };
 
 struct search {
-    const struct binary *binary;
+    struct binary *binary;
     const unsigned char *code;
     uintptr_t code_start, code_end, table_address;
     const struct unwind_table *table;
@@ -79,27 +82,68 @@ static void add_user(struct search *search, uintptr_t address)
     }
 }
 
-/* Calls, jumps and `lea` that lead to the entry of a function: `start` is that entry, `end` the instruction's end. */
+static const unsigned char *operand_before(const struct search *search, uintptr_t end)
+{
+    return search->code + (end - search->code_start) - sizeof(int32_t);
+}
+
+/* Where the call, jump or `lea` that ends at this address leads; 0 for other instructions. */
+static inline uintptr_t reference_target(const struct search *search, uintptr_t end)
+{
+    const unsigned char *operand = operand_before(search, end);
+    if (operand[-1] != 0xe8 && operand[-1] != 0xe9 && operand[-2] != 0x8d) {
+        return 0;
+    }
+    int32_t distance;
+    memcpy(&distance, operand, sizeof distance);
+    return end + (uintptr_t)(intptr_t)distance;
+}
+
+/* From one operand of a block to the next, the first byte of the distance to a function falls from 255 to 0, and the
+ * second stays. Compilers vectorise this loop, which rules out nearly all blocks. */
+static bool may_have_distance(const unsigned char *operands, unsigned char second_byte)
+{
+    unsigned char has_match = 0, first_byte = BLOCK_SIZE - 1;
+    for (size_t i = 0; i < BLOCK_SIZE; i++, first_byte--) {
+        has_match |= (operands[i] == first_byte) & (operands[i + 1] == second_byte);
+    }
+    return has_match;
+}
+
+static void add_users_by_search(struct search *search, uintptr_t function)
+{
+    uintptr_t end = search->code_start + SHORTEST_REFERENCE;
+    while (end <= search->code_end && !search->is_ambiguous) {
+        uintptr_t distance = function - end, count = MIN(distance % BLOCK_SIZE, search->code_end - end) + 1;
+        if (count < BLOCK_SIZE || may_have_distance(operand_before(search, end), (unsigned char)(distance >> 8))) {
+            for (uintptr_t each = end; each < end + count; each++) {
+                if (reference_target(search, each) == function) {
+                    add_user(search, each - 1);
+                }
+            }
+        }
+        end += count;
+    }
+}
+
+/* The references that lead to the entry of a function: `start` is that entry, `end` the instruction's end. */
 static void index_references(const struct search *search, GArray *references)
 {
-    for (uintptr_t end = search->code_start + 6; end <= search->code_end; end++) {
-        const unsigned char *operand = search->code + (end - search->code_start) - 4;
-        if (operand[-1] != 0xe8 && operand[-1] != 0xe9 && operand[-2] != 0x8d) {
-            continue;
-        }
-        int32_t distance;
-        memcpy(&distance, operand, sizeof distance);
-        struct range reference = {.start = end + (uintptr_t)(intptr_t)distance, .end = end};
-        if (function_around(search, reference.start) == reference.start) {
+    for (uintptr_t end = search->code_start + SHORTEST_REFERENCE; end <= search->code_end; end++) {
+        struct range reference = {.start = reference_target(search, end), .end = end};
+        if (reference.start && function_around(search, reference.start) == reference.start) {
             g_array_append_val(references, reference);
         }
     }
     ranges_sort(references);
 }
 
-static void add_users_of(struct search *search, uintptr_t function)
+static void add_users_from_index(struct search *search, uintptr_t function)
 {
-    const GArray *references = search->binary->references;
+    GArray *references = search->binary->references;
+    if (!references->len) {
+        index_references(search, references);
+    }
     for (guint i = ranges_count_up_to(references, function); i-- > 0 && !search->is_ambiguous;) {
         const struct range *reference = &g_array_index(references, struct range, i);
         if (reference->start != function) {
@@ -109,18 +153,20 @@ static void add_users_of(struct search *search, uintptr_t function)
     }
 }
 
-const char *owner_of(const struct binary *binary, uint64_t offset)
+const char *owner_of(struct binary *binary, uint64_t offset)
 {
     struct search search = {.binary = binary};
     if (!find_segments(&search, offset)) {
         return NULL;
     }
-    if (!binary->references->len) {
-        index_references(&search, binary->references);
-    }
     add_user(&search, offset);
     for (size_t i = 0; i < search.function_count && !search.is_ambiguous; i++) {
-        add_users_of(&search, search.functions[i]);
+        if (binary->code_searches < SEARCHES_BEFORE_INDEX) {
+            binary->code_searches++;
+            add_users_by_search(&search, search.functions[i]);
+        } else {
+            add_users_from_index(&search, search.functions[i]);
+        }
     }
     return search.is_ambiguous ? NULL : search.owner;
 }

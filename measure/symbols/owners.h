@@ -6,6 +6,6 @@
 
 /* The symbol of the one function through which the nameless code at `offset` is reached. NULL when there are none or
  * several, for processors other than x86-64, and for very large binaries. */
-const char *owner_of(const struct binary *binary, uint64_t offset);
+const char *owner_of(struct binary *binary, uint64_t offset);
 
 #endif

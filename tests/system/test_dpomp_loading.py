@@ -109,6 +109,20 @@ def test_a_region_of_a_stripped_library_is_named_by_the_function_that_forks_it(w
     assert " in team_size" in work.run("pomp", "report", "--format=json").stdout
 
 
+def test_each_of_many_regions_far_apart_in_a_stripped_library_has_its_own_name(work, host):
+    """The first are found by searching the code, and the rest in an index."""
+    count = 40
+    parts = "".join(f"""void part{i}_(void) {{
+        __asm__ volatile("jmp 1f; .skip {5000 * i}; 1:");
+        _Pragma("omp parallel num_threads(2)") sink = {i};
+    }}\n""" for i in range(count))
+    calls = "".join(f"part{i}_(); " for i in range(count))
+    source = work.write("parts.c", f"static volatile int sink;\n{parts}int team_size(void) {{ {calls}return 2; }}\n")
+    work.run("dpomp", host, library(work, "a.so", "-s", source=source))
+    report = work.run("pomp", "report", "--format=json").stdout
+    assert [i for i in range(count) if f" in part{i}_" not in report] == []
+
+
 def test_fasttree(work):
     require("fasttreeMP")
     draw = random.Random(1)
