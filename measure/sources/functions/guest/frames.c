@@ -15,6 +15,7 @@ struct frame_pool {
 };
 
 static struct frame_pool *pools;
+static int free_count; /* spares a new thread the search while thousands of others live */
 
 static void *map(size_t size)
 {
@@ -22,12 +23,22 @@ static void *map(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+static struct frame_pool *take_free_pool(void)
+{
+    for (struct frame_pool *pool = __atomic_load_n(&pools, __ATOMIC_ACQUIRE);
+         pool && __atomic_load_n(&free_count, __ATOMIC_RELAXED) > 0; pool = pool->next) {
+        if (!__atomic_load_n(&pool->is_taken, __ATOMIC_RELAXED) &&
+            !__atomic_exchange_n(&pool->is_taken, true, __ATOMIC_ACQUIRE)) {
+            __atomic_fetch_sub(&free_count, 1, __ATOMIC_RELAXED);
+            return pool;
+        }
+    }
+    return NULL;
+}
+
 struct call_frame *frames_acquire_root(void)
 {
-    struct frame_pool *pool = __atomic_load_n(&pools, __ATOMIC_ACQUIRE);
-    while (pool && __atomic_exchange_n(&pool->is_taken, true, __ATOMIC_ACQUIRE)) {
-        pool = pool->next;
-    }
+    struct frame_pool *pool = take_free_pool();
     if (pool) {
         return &pool->root;
     }
@@ -44,6 +55,7 @@ struct call_frame *frames_acquire_root(void)
 
 void frames_release_root(struct call_frame *root)
 {
+    __atomic_fetch_add(&free_count, 1, __ATOMIC_RELAXED);
     __atomic_store_n(&root->pool->is_taken, false, __ATOMIC_RELEASE);
 }
 
