@@ -144,6 +144,23 @@ def test_functions_are_in_the_call_tree_with_constructs(work, toolchain):
         assert not re.search(r"shapes::check.*;parallel", stacks)
 
 
+def test_a_handler_on_the_samplers_signal_stack_ends_no_call(work):
+    """That stack is mapped before the thread's own, and so lies above it."""
+    work.write("handler.c", """#include <pthread.h>
+        #include <signal.h>
+        volatile int calls;
+        __attribute__((noinline)) void handle(int signal) { calls += signal; }
+        __attribute__((noinline)) void inner(void) { for (int i = 0; i < 1000000; i++) calls++; }
+        __attribute__((noinline)) void *outer(void *unused) { raise(SIGUSR1); inner(); calls++; return unused; }
+        int main(void) {
+            pthread_t thread;
+            sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle, .sa_flags = SA_ONSTACK}, 0);
+            return pthread_create(&thread, 0, outer, 0) || pthread_join(thread, 0);
+        }""")
+    with_list(work, "*", work.build("handler.c", "-pthread", wrapper=()))
+    assert re.search(r"outer[^;]*;inner", work.run("pomp", "report", "--format=folded").stdout)
+
+
 def test_awkward_first_instructions(work, rude):
     program = work.build(SOURCES / "heads.c", "-D_GNU_SOURCE", wrapper=())
     measured = with_list(work, "*", program, env=rude)

@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define CHECK_OFFSET(type, member, offset) _Static_assert(offsetof(struct type, member) == offset, "see calls.h")
 CHECK_OFFSET(call_frame, return_address, FRAME_RETURN_ADDRESS);
@@ -137,11 +139,12 @@ void calls_start(void)
     wipe_in_children(&calls_quick, sizeof calls_quick);
 }
 
-/* A handler on a stack of its own may be above the calls that it has interrupted. */
+/* A handler on a stack of its own may be above the calls that it has interrupted. The kernel is asked, because
+ * the sampler's sigaltstack is slow and hides the sampler's stack, on which such a handler may run too. */
 static bool is_interrupted(const struct call_frame *frame)
 {
     stack_t stack;
-    return sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK &&
+    return syscall(SYS_sigaltstack, NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK &&
            frame->slot - (uintptr_t)stack.ss_sp >= stack.ss_size;
 }
 
