@@ -334,7 +334,8 @@ def test_patches_are_planned_under_a_filter_that_kills_for_binding(work):
 def test_the_time_of_planning_is_not_part_of_the_run(work):
     for file in [*work.prefix.glob("lib/*.so*"), *work.prefix.glob("lib/pomp-*"), work.prefix / "bin/dpomp"]:
         work.write(f"slow/{file.relative_to(work.prefix)}", file.read_bytes()).chmod(0o755)
-    work.write("slow/lib/pomp-functions", f'#!/bin/sh\n[ "$1" = plan ] && sleep 1\nexec "{work.prefix}/lib/pomp-functions" "$@"')
+    work.write("slow/lib/pomp-functions",
+               f'#!/bin/sh\n[ "$1" = plan ] && sleep 1\nexec "{work.prefix}/lib/pomp-functions" "$@"')
     work.write("main.c", "__attribute__((noinline)) int f(int x) { return x * x + 3 * x / 7; }\n"
                          "int main(int count, char **words) { return f(count) == 0; }")
     work.write("list", "f")
