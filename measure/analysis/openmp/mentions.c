@@ -208,7 +208,9 @@ static void read_c_line(struct reader *reader, const char *text, uint32_t line)
 
 static void read_fortran_line(struct reader *reader, const char *whole, uint32_t line)
 {
-    static const char start[] = "^(?!\\s*end)[\\w\\s*(),=]*\\b(?:subroutine|function)\\s+(\\w+)";
+    static const char start[] =
+        "^\\s*(?:(?:(?:im)?pure|elemental|(?:non_)?recursive|module|integer|real|double|precision|"
+        "complex|logical|character|type|class)[\\s*\\d]*(?:\\(.*\\)\\s*)?)*(?:subroutine|function)\\s+(\\w+)";
     static const char end[] = "^[\\s\\d]*end\\s*((subroutine|function|program)\\b[\\w\\s]*)?$";
     static const char declaration[] = "^\\s*(use|public|private|external|import|integer)\\b(?!.*=)";
     g_autofree char *text = source_fortran_code(whole);

@@ -11,21 +11,33 @@ enum { LARGEST_SOURCE = 8 << 20 };
 #define FORTRAN_COMMENT "(?:\\s*!|[c*](?:\\s|$|[-=*c][-=*c]))(?!\\$)"
 #define DIRECTIVE "^\\s*(#\\s*pragma\\s+omp\\s|[!c*]\\$omp)"
 
+/* Compiling a pattern takes far longer than matching a line, so each is kept. NULL for an invalid one. */
 static GRegex *regex_of(const char *pattern)
 {
-    return g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    static GMutex mutex;
+    static GHashTable *compiled;
+    g_mutex_lock(&mutex);
+    compiled = compiled ? compiled : g_hash_table_new(g_str_hash, g_str_equal);
+    GRegex *regex = g_hash_table_lookup(compiled, pattern);
+    if (!regex) {
+        regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+        g_hash_table_insert(compiled, (void *)g_intern_string(pattern), regex);
+    }
+    g_mutex_unlock(&mutex);
+    return regex ? g_regex_ref(regex) : NULL;
 }
 
 bool text_matches(const char *text, const char *pattern)
 {
-    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    g_autoptr(GRegex) regex = regex_of(pattern);
+    return regex && g_regex_match(regex, text, 0, NULL);
 }
 
 char *text_group(const char *text, const char *pattern)
 {
     g_autoptr(GRegex) regex = regex_of(pattern);
     g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return regex && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 char *source_fortran_code(const char *line)

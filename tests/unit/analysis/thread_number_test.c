@@ -36,6 +36,7 @@ TEST(the_thread_number_is_followed_through_calls_and_macros)
           USED);
     check(false, "__attribute__((noinline)) int a(int n = 1) { " ASK "; }\nvoid f() { a(); }", USED);
     check(true, "subroutine Keep\n!$ t = OMP_GET_THREAD_NUM()\nend subroutine\nprogram p\ncall keep", USED);
+    check(true, "      subroutine a\nCompute the function value\n      k = " ASK "\n      end\n      call a", USED);
     check(true, "integer(4) function me()\nme = " ASK "\nend\nsubroutine s\nx = me()", USED);
 }
 
