@@ -2,6 +2,12 @@
 #include "tests/unit/scenarios/simulator/sites.h"
 #include "tests/unit/scenarios/snapshots.h"
 
+#include <glib.h>
+#include <glib/gstdio.h>
+#include <utime.h>
+
+#define SOURCE "/proc/self/cwd/scenario.c"
+
 static void code_at_culprit(void);
 
 enum { INSIDE_CODE = 32 };
@@ -53,6 +59,45 @@ TEST(short_serial_code_gains_what_a_barrier_leaves)
     }
 }
 
+static void first_thread_is_faster(void)
+{
+    work(thread_number() ? 2 * COPY : COPY);
+}
+
+static void copy_before_uneven_steps(void)
+{
+    sound_region(SOUND_TEAM, MS);
+    for (int step = 0; step < STEPS; step++) {
+        work(COPY);
+        sample_at_culprit(STEPS_OF_SAMPLE * COPY, step % STEPS_OF_SAMPLE == 0);
+        parallel(TEAM, run.threads, first_thread_is_faster);
+    }
+}
+
+/* With a source that has this loop at TEAM, and a copy at CULPRIT. */
+static struct outcome outcome_with_loop(const char *loop)
+{
+    g_autofree char *home = g_get_current_dir(), *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *gap = g_strnfill(CULPRIT - TEAM - 1, '\n');
+    g_autofree char *text = g_strdup_printf("\n#pragma omp parallel for\n%s%sold[i] = u[i];\n", loop, gap);
+    CU_ASSERT_FATAL(folder && g_chdir(folder) == 0 && g_file_set_contents("scenario.c", text, -1, NULL));
+    utime("scenario.c", &(struct utimbuf){0});
+    struct outcome outcome = sampled_outcome(copy_before_uneven_steps, switch_on_sampling);
+    CU_ASSERT(g_remove("scenario.c") == 0 && g_chdir(home) == 0 && g_rmdir(folder) == 0);
+    return outcome;
+}
+
+TEST(the_wait_for_copied_data_counts_for_the_copy_if_the_iterations_look_equal)
+{
+    struct outcome even = outcome_with_loop("for (i = 0; i < n; i++) for (j = 0; j < n; j++) u[j] = old[j];");
+    EXPECT(&even, even.finding_count == 1 && even.findings[0].problem == PROBLEM_SERIAL_BEFORE);
+    EXPECT_NEAR(&even, even.findings[0].gain, STEPS * COPY, 2 * MS);
+    struct outcome triangular = outcome_with_loop("for (i = 0; i < n; i++) for (j = 0; j < i; j++) u[j] = old[j];");
+    EXPECT(&triangular, triangular.finding_count == 2);
+    struct outcome unrelated = outcome_with_loop("for (i = 0; i < n; i++) for (j = 0; j < n; j++) v[j] = w[j];");
+    EXPECT(&unrelated, unrelated.finding_count == 2);
+}
+
 /* Four threads take turns on each CPU, and compute for nine tenths of a turn. */
 enum { TURNS = 4 };
 #define TURN (32 * MS)
@@ -88,7 +133,7 @@ enum { UPDATES = 200000 };
 
 static void atomic_at(int line, double length)
 {
-    struct program_site *site = site_at(line, "type=atomic*directive=atomic*file=/scenario.c*elines=%d", line);
+    struct program_site *site = site_at(line, "type=atomic*directive=atomic*file=%s*elines=%d", SOURCE, line);
     pomp.Atomic_event(&site->handle, thread_number(), site->ctc);
     work(length);
 }
@@ -116,5 +161,5 @@ TEST(one_of_several_atomics_may_have_most_of_the_time)
 
 /* It is never run. Its line is CULPRIT. */
 /* clang-format off */
-#line 20 "/scenario.c"
+#line 20 SOURCE
 static void code_at_culprit(void) { __asm__ volatile(".fill 64, 1, 0"); }
