@@ -12,6 +12,7 @@ static bool is_read_or_ours(const char *file, void *model)
     return !file_is_users(file) || source_of(model, file)->lines;
 }
 
+/* A binary that was rebuilt since the run still serves, since each source is checked against the run. */
 static void read_modules(const struct model *model, GPtrArray *modules, GPtrArray *files, struct program_text *text)
 {
     const char *library_path = g_getenv("LD_LIBRARY_PATH");
@@ -23,7 +24,7 @@ static void read_modules(const struct model *model, GPtrArray *modules, GPtrArra
             continue;
         }
         struct binary *binary = binary_open(path, path, "", WITH_LINES);
-        text->lacks_binary |= !binary || binary->built_ns > model->processes[0].start_realtime_ns;
+        text->lacks_binary |= !binary;
         if (binary) {
             guint known = files->len;
             binary_add_source_files(binary, files);
