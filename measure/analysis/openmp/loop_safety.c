@@ -142,8 +142,7 @@ bool advise_mapping_condition(struct finding *finding)
     const char *doubt = thread_number_doubt(thread_number_uses_of(finding->model));
     if (doubt) {
         finding_advice(finding,
-                       "Do this only if nothing that the loop calls or reads depends on which thread runs an "
-                       "iteration. That could not be checked, since %s.",
+                       "Do so only if no code relies on which thread runs an iteration. That is not known, since %s.",
                        doubt);
     }
     return doubt != NULL;

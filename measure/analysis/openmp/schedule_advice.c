@@ -173,12 +173,14 @@ static void advise_clause(struct finding *finding, const struct uneven_loop *loo
                    : loop->schedule.kind == SCHEDULE_NONE ? "Add"
                                                           : "Change to",
                    size ? "" : ", where n is its number of iterations");
-    finding_advice(finding, "%s",
-                   is_static ? "Each thread then gets some of the dear iterations and some of the cheap ones."
-                             : "Idle threads then take more chunks, which are large enough to cost little.");
+    bool is_conditional = has_fixed_mapping(loop) && advise_mapping_condition(finding);
+    if (!is_conditional) {
+        finding_advice(finding, "%s",
+                       is_static ? "Each thread then gets some of the dear iterations and some of the cheap ones."
+                                 : "Idle threads then take more chunks, which are large enough to cost little.");
+    }
     bool may_lose_cache = loop->iteration_s < threshold.cheap_iteration_s && !is_dynamic &&
                           work->wait_s < threshold.worth_moving_share * work->mean_s;
-    bool is_conditional = has_fixed_mapping(loop) && advise_mapping_condition(finding);
     if (may_lose_cache) {
         finding_advice(finding, "If the loop is bound by memory, that may cost more than it saves: measure it, for "
                                 "example with pomp tune.");
@@ -242,7 +244,7 @@ static void advise(struct finding *finding, const struct uneven_loop *loop)
         advise_clause(finding, loop, chunks);
     }
     if (loop->trips <= 0 && !reliance && (loop->work.has_starved_thread || is_fine_already)) {
-        finding_advice(finding, "The rest of this advice holds only if it has very few iterations.");
+        finding_advice(finding, "The rest holds only if it has very few iterations.");
         advise_more_iterations(finding, loop);
     }
 }

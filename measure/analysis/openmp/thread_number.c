@@ -148,7 +148,7 @@ struct thread_number_uses *thread_number_uses_new(const struct program_text *tex
         follow_callers(&search, pending->pdata[i]);
     }
     if (text->lacks_binary) {
-        doubt(&search, "the binary that ran is no longer there to be searched");
+        doubt(&search, "the binary is gone");
     }
     if (lacks_an_asker(&search, text->unread_askers) || (text->lacks_files && search.has_asking_function)) {
         doubt(&search, "the program asks for the thread's number, and not all of its source could be read");
