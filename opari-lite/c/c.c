@@ -3,6 +3,7 @@
 #include "opari-lite/c/device.h"
 #include "opari-lite/c/emitters.h"
 #include "opari-lite/c/loops.h"
+#include "opari-lite/c/plain_bodies.h"
 #include "opari-lite/c/raw_strings.h"
 #include "opari-lite/c/taskloops.h"
 
@@ -81,6 +82,7 @@ enum instrument_result c_instrument(struct unit *unit)
     silence_obstacles(unit, sites);
     complete_tree(unit, sites);
     find_long_taskloops(&functions, sites);
+    find_plain_bodies(&functions, sites);
     name_functions(&functions, sites);
     tie_unfollowable_tasks(unit, sites);
     mark_users_of_handles(sites);

@@ -72,7 +72,8 @@ static void decide(struct rewriting *rewriting, struct c_site *site)
         facts = (struct construct_facts){.extent = site_extent(unit, site),
                                          .can_count = loop_can_count(unit, site),
                                          .long_iterations = site->long_iterations,
-                                         .can_keep_tallies = !site->may_define_functions,
+                                         .can_keep_tallies = site->has_plain_body && !site->may_define_functions,
+                                         .knows_end_of_atomic = true,
                                          .is_tallied = site->parent && site->parent->keeps_tallies,
                                          .stays_on_thread = !rewriting->moves_task};
     }

@@ -82,14 +82,24 @@ static int compare_with_body(const void *key, const void *element)
     return offset < body->start ? -1 : offset >= body->end;
 }
 
-const char *functions_name_at(struct functions *functions, size_t offset)
+static struct definition *definition_at(struct functions *functions, size_t offset)
 {
     if (!functions->index) {
         make_index(functions);
     }
     const GArray *all = functions->definitions;
-    struct definition *found =
-        all->len ? bsearch(&offset, all->data, all->len, sizeof *found, compare_with_body) : NULL;
+    return all->len ? bsearch(&offset, all->data, all->len, sizeof(struct definition), compare_with_body) : NULL;
+}
+
+struct range functions_head_at(struct functions *functions, size_t offset)
+{
+    const struct definition *found = definition_at(functions, offset);
+    return (struct range){found->name.end, found->body.start};
+}
+
+const char *functions_name_at(struct functions *functions, size_t offset)
+{
+    struct definition *found = definition_at(functions, offset);
     if (found && !found->text) {
         found->text = tokens_text(functions->unit, found->name.start, found->name.end);
     }

@@ -25,4 +25,7 @@ const GArray *functions_named(struct functions *functions, const char *name);
 /* The name of the function whose body holds an offset, with the qualifiers that were written; or NULL. */
 const char *functions_name_at(struct functions *functions, size_t offset);
 
+/* What stands between the name and the body of the function that holds an offset, which must be in one. */
+struct range functions_head_at(struct functions *functions, size_t offset);
+
 #endif

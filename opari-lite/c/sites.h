@@ -36,6 +36,7 @@ struct c_site {
     /* Set by later passes. */
     const char *function; /* the one that it is written in, or NULL */
     bool long_iterations;
+    bool has_plain_body;
     bool keeps_tallies;
     bool uses_handles;
     bool made_tied;

@@ -274,7 +274,7 @@ void nesting_control(struct scanner *scanner)
         struct mention control = scanner_mention(scanner);
         control.directive = g_steal_pointer(&directive);
         g_array_append_val(scanner->program->controls, control);
-        tree_note_control(scanner->program->tree, scanner->item);
+        tree_note_call(scanner->program->tree, scanner->item);
     }
     directive_free(directive);
 }

@@ -60,7 +60,7 @@ static void make_plan(const struct program *program, const struct omp_region *re
         .extent = program_extent(program, region->scope, region->first + region->implied, region->last),
         .can_count = is_team || has_own_variables(region),
         .long_iterations = loop && !loop->has_jumps && loop->heavy,
-        .can_keep_tallies = true,
+        .can_keep_tallies = !body_calls(region->node),
         .is_tallied = region->parent && region->parent->rewriting->plan.keeps_tallies,
         .stays_on_thread = !has_quirk(program->unit->options, QUIRK_MOVES_UNTIED_TASKS)};
     plan_construct(&region->rewriting->plan, program->unit, region->node, &facts,
@@ -99,7 +99,7 @@ static void prepare_stage(const struct program *program, const struct omp_region
         declare_private(region, "integer(8)", rewriting->count);
         declare_private(region, "integer(8)", rewriting->ordinal);
     }
-    if (part->before.count && part->before.list[0] == STEP_TALLY) {
+    if (part->is_tally) {
         region->node->tally_site = stage->site.number;
         g_autofree char *tally = tally_variable(program, region->node);
         declare_private(region, "integer(4)", tally);

@@ -88,7 +88,7 @@ static struct do_loop *open_loop(struct scanner *scanner, const struct syntax *s
     g_ptr_array_add(scanner->program->loops, loop);
     if (parent) {
         /* A loop of a few steps is too short for two events. */
-        parent->heavy |= !g_regex_match_simple("=\\s*\\d+\\s*,\\s*\\d\\d?\\s*(,|$)", control, G_REGEX_RAW, 0);
+        parent->heavy |= !g_regex_match_simple("=\\s*\\d\\d?\\s*,\\s*\\d\\d?\\s*(,|$)", control, G_REGEX_RAW, 0);
         parent->inner = parent->first + 1 == loop->first ? loop : parent->inner;
     }
     return scanner->loop = loop;

@@ -41,7 +41,7 @@ void note_statement_uses(const struct scanner *scanner, const char *statement)
     bool calls = strstr(statement, "call"), points = strstr(statement, "=>") || strstr(statement, "c_loc");
     int depth = 0;
     char before = ' ';
-    if (calls) {
+    if (calls || strstr(statement, "stop")) {
         tree_note_call(tree, scanner->item);
     }
     for (const char *text = after_blanks(statement), *end; *text; before = end[-1], text = after_blanks(end)) {

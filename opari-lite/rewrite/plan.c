@@ -64,7 +64,7 @@ static struct context context_of(const struct planner *planner, const struct par
 static void describe(const struct planner *planner, struct part *part, struct context context)
 {
     context.hidden_tasks = context.kind == KIND_TASKLOOP && !part->begin.count;
-    if (part->before.count || part->begin.count) {
+    if (part->before.count || part->begin.count || part->is_tally) {
         part->ctc = context_string(planner->unit, &context);
     }
 }
@@ -136,12 +136,12 @@ enum pomp_event plan_tallied_event(const struct unit *unit, const struct node *n
     return node->point_number && !node->silent && levels_allow(&unit->options->levels, event) ? event : POMP_EVENT_None;
 }
 
-/* Cancellation would skip their end, and a `pomp` directive may pause the counting or begin a region. */
+/* Cancellation would skip their end. */
 static void plan_tallies(const struct planner *planner, struct steps *opening, struct steps *closing)
 {
     const struct node *node = planner->node;
     planner->plan->keeps_tallies = node->points && planner->unit->options->is_for_our_library &&
-                                   planner->facts->can_keep_tallies && !node->cancelled && !body_has_controls(node);
+                                   planner->facts->can_keep_tallies && !node->cancelled;
     if (planner->plan->keeps_tallies) {
         push(opening, STEP_START_TALLIES);
         push(closing, STEP_END_TALLIES);
@@ -241,7 +241,9 @@ static void plan_events(const struct planner *planner, struct part *part, bool c
         return;
     }
     if (planner->facts->is_tallied && plan_tallied_event(planner->unit, planner->node)) {
-        push(&part->before, STEP_TALLY);
+        /* Ahead of an atomic, it would keep GCC from taking a branch that leads there for rare. */
+        push(planner->facts->knows_end_of_atomic ? &part->after : &part->before, STEP_TALLY);
+        part->is_tally = true;
     } else {
         push_allowed(planner, &part->before, row->before);
     }

@@ -15,9 +15,11 @@ struct construct_facts {
     struct extent extent;
     bool can_count;        /* it can put a statement at the head of the innermost loop */
     bool long_iterations;  /* it can put events around the loop's body, and they would not slow it */
-    bool can_keep_tallies; /* its body sees the variables that the emitter declares, and each thread has its own */
+    bool can_keep_tallies; /* its body sees the emitter's variables, and no call in it can leave it or pause the
+                              counting */
     bool is_tallied;       /* the plan of the construct around it keeps tallies */
-    bool stays_on_thread;  /* the task that meets it cannot go on on another thread */
+    bool knows_end_of_atomic;
+    bool stays_on_thread; /* the task that meets it cannot go on on another thread */
 };
 
 /* The steps that are no events. */
@@ -47,6 +49,7 @@ struct part {
     /* Each thread counts its iterations, for Loop_count, as `count = ordinal++`. LLVM may sum a plain `++count` in
      * 64-bit vectors, and narrow all others to match. */
     bool counts;
+    bool is_tally;                          /* it is a point, with STEP_TALLY */
     bool has_chunks;                        /* the body of its loop raises chunk events */
     char *ctc;                              /* NULL if the part has no events */
     struct steps before, begin, end, after; /* of a taskloop, `begin` and `end` go inside the body of the loop */

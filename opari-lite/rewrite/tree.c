@@ -7,7 +7,7 @@
 struct tree {
     GPtrArray *nodes;
     GHashTable *uses[USE_COUNT]; /* a name -> its places */
-    GArray *calls, *controls;
+    GArray *calls;
     GHashTable *threadprivate;
 };
 
@@ -39,7 +39,6 @@ struct tree *tree_new(void)
         tree->uses[use] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     }
     tree->calls = places_new();
-    tree->controls = places_new();
     tree->threadprivate = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return tree;
 }
@@ -51,7 +50,6 @@ void tree_free(struct tree *tree)
         g_hash_table_unref(tree->uses[use]);
     }
     g_array_unref(tree->calls);
-    g_array_unref(tree->controls);
     g_hash_table_unref(tree->threadprivate);
     g_free(tree);
 }
@@ -124,9 +122,6 @@ struct node *tree_add(struct tree *tree, struct node *parent, const struct direc
     if (parent && (node_is(node, CONSTRUCT_ATOMIC) || node_is(node, CONSTRUCT_FLUSH))) {
         note_point(node);
     }
-    if (directive_association(directive) == ASSOCIATION_CONTROL) {
-        tree_note_control(tree, place);
-    }
     if (may_make_tasks(directive)) {
         note_tasks(tree, node, place);
     }
@@ -163,11 +158,6 @@ void tree_note_use(struct tree *tree, enum name_use use, const char *name, size_
 void tree_note_call(struct tree *tree, size_t place)
 {
     g_array_append_val(tree->calls, place);
-}
-
-void tree_note_control(struct tree *tree, size_t place)
-{
-    g_array_append_val(tree->controls, place);
 }
 
 void tree_note_threadprivate(struct tree *tree, const struct directive *directive)
@@ -209,11 +199,6 @@ bool body_uses(const struct node *node, enum name_use use, const char *name)
 bool body_calls(const struct node *node)
 {
     return any_in_body(node, node->tree->calls);
-}
-
-bool body_has_controls(const struct node *node)
-{
-    return any_in_body(node, node->tree->controls);
 }
 
 bool node_is(const struct node *node, enum construct construct)

@@ -58,14 +58,12 @@ void node_add_loop(struct node *node, struct loop_header header);
 /* Each in the order of the text. Fortran's names are in lower case. */
 void tree_note_use(struct tree *tree, enum name_use use, const char *name, size_t length, size_t place);
 void tree_note_call(struct tree *tree, size_t place);
-void tree_note_control(struct tree *tree, size_t place); /* a `pomp` directive that is not added */
 
 void tree_note_threadprivate(struct tree *tree, const struct directive *directive);
 bool tree_has_threadprivate(const struct tree *tree, const char *name);
 
 bool body_uses(const struct node *node, enum name_use use, const char *name);
 bool body_calls(const struct node *node);
-bool body_has_controls(const struct node *node);
 
 /* Whether it is this construct alone; `node` may be NULL. */
 bool node_is(const struct node *node, enum construct construct);

@@ -275,11 +275,13 @@ def test_only_long_iterations_of_a_taskloop_have_events(events_of):
 
 @pytest.mark.parametrize("statement, is_long", [
     ("for (int k = 0; k < 16; k++) a[i] += k;", False), ("for (int k = 0; k < AXES; k++) a[i] += k;", False),
-    ("for (int k = 0; k < few; k++) a[i] += k;", False), ("for (int k = 0; k < many; k++) a[i] += k;", True),
-    ("a[i] = sum(a[i], 4);", False), ("a[i] = twice(a[i], few);", False), ("a[i] = sum(a[i] + 4, many);", True),
-    ("a[i] = sum(a[4], many);", True), ("for (int k = 0; k < 3; k++) a[i] += sum(k, i);", True)])
+    ("for (int k = 8; k >= 0; k--) a[i] += k;", False), ("for (int k = 0; k < MANY; k++) a[i] += k;", True),
+    ("for (int k = MANY; k > 0; k--) a[i] += k;", True), ("for (int k = 0; k < 1 << 18; k++) a[i] += k;", True),
+    ("for (int k = 0; k <= i / 16; k++) a[i] += k;", True), ("do a[i]++; while (0);", False),
+    ("a[i] = sum(a[i], 4);", False), ("a[i] = twice(a[i], AXES);", False), ("a[i] = sum(a[i], i + 4);", True),
+    ("a[i] = sum(4, MANY);", True), ("for (int k = 0; k < 3; k++) a[i] += sum(k, i);", True)])
 def test_a_taskloop_with_small_loops_inside_counts_as_short(work, statement, is_long):
-    work.write("a.c", "enum { PLANES = 2, AXES = 3 };\nstatic const int few = 5, a0 = 0;\nconst int many = 500;\n"
+    work.write("a.c", "enum { PLANES = 2, AXES = 3 };\nconst int MANY = 500;\n"
                "int sum(int x, int n) { for (int k = 0; k < n; k++) x += k; return x; }\n"
                "int twice(int x, int n) { return 2 * sum(x, n); }\n"
                f"void f(int *a) {{\n#pragma omp taskloop\nfor (int i = 0; i < 1000; i++) {{ {statement} }}\n}}")

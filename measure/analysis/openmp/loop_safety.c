@@ -105,7 +105,7 @@ static const char *reliance_in_team(const struct model *model, const struct path
         return "it carries a firstprivate variable from one iteration to the next";
     }
     if (uses_thread_number(model, team) || uses_thread_number(model, loop->region)) {
-        return "its region, or code that it calls, uses the thread's number, and may rely on which iterations that "
+        return "its region, or code that it may call, uses the thread's number, and may rely on which iterations that "
                "thread gets";
     }
     return NULL;

@@ -13,9 +13,16 @@ static bool was_seen_waiting(const struct cost *delay)
 static struct finding *add_finding(struct model *model, enum problem problem, const struct region_costs *in,
                                    const struct cost *delay)
 {
-    struct finding *finding = cost_add_finding(model, problem, in, delay);
+    const struct cost_line *hottest = cost_hottest(delay);
+    struct finding *finding = findings_add(model, problem, in->region);
+    cost_place(finding, hottest);
+    finding_text(finding, "within", say_within(in).text);
+    finding_share(finding, "work_share", delay->seconds / MAX(in->work_s, delay->seconds));
     finding_seconds(finding, "kernel_s", delay->waiting_s);
     finding_seconds(finding, "blocked_s", delay->blocked_s);
+    if (hottest) {
+        finding_text(finding, "hottest", say_cost_line(hottest).text);
+    }
     return finding;
 }
 

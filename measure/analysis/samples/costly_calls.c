@@ -11,8 +11,9 @@ static const struct costly_call {
      "Read the clock before and after the whole loop, or only in one iteration of a thousand."},
     {COST_THROW, PROBLEM_FREQUENT_THROW, "Throwing exceptions",
      "Keep exceptions for rare failures. Test for the usual case first, or return a status."},
-    {COST_SEEDING, PROBLEM_FREQUENT_SEEDING, "Seeding random generators",
-     "Make one generator for each thread, with a seed of its own, before the loop, and draw all numbers from that. "
+    {COST_SEEDING, PROBLEM_FREQUENT_SEEDING, "Getting seeds and seeding random generators",
+     "Make one generator for each thread, with a seed of its own, before the loop, and draw all numbers from that; "
+     "std::random_device is only for seeds. "
      "The numbers drawn will change. If they must not depend on the threads, seed once for each large block of "
      "iterations."},
 };
@@ -41,7 +42,11 @@ static void check_call(struct model *model, const struct region_costs *in, const
     if (finding) {
         cost_add_region(finding, in, cost);
     } else {
-        finding = cost_add_finding(model, call->problem, in, cost);
+        finding = findings_add(model, call->problem, in->region);
+        cost_place(finding, cost_hottest(cost));
+        finding_share(finding, "work_share", cost->seconds / MAX(in->work_s, cost->seconds));
+        finding_text(finding, "within", say_within(in).text);
+        finding_text(finding, "hottest", say_cost_line(cost_hottest(cost)).text);
         finding_evidence(finding, "%s took {work_share} of the work in the {within}, most at {hottest}.",
                          call->activity);
         finding_advice(finding, "%s", call->advice);

@@ -411,20 +411,6 @@ void cost_claim_unevenness(struct finding *finding, const struct region_costs *i
     }
 }
 
-struct finding *cost_add_finding(struct model *model, enum problem problem, const struct region_costs *in,
-                                 const struct cost *cost)
-{
-    const struct cost_line *hottest = cost_hottest(cost);
-    struct finding *finding = findings_add(model, problem, in->region);
-    cost_place(finding, hottest);
-    finding_text(finding, "within", say_within(in).text);
-    finding_share(finding, "work_share", cost->seconds / MAX(in->work_s, cost->seconds));
-    if (hottest) {
-        finding_text(finding, "hottest", say_cost_line(hottest).text);
-    }
-    return finding;
-}
-
 /* One repair serves all regions that reach the same line. */
 struct finding *cost_finding_at(struct model *model, enum problem problem, const struct cost_line *line)
 {

@@ -102,10 +102,6 @@ void cost_claim(struct finding *finding, const struct region_costs *in, double t
 /* Claims the waiting that came from a delay's unequal blocked time and system calls. */
 void cost_claim_unevenness(struct finding *finding, const struct region_costs *in, const struct cost *delay);
 
-/* A finding at the cost's hottest line, with the figures `within`, `work_share` and, if it has lines, `hottest`. */
-struct finding *cost_add_finding(struct model *model, enum problem problem, const struct region_costs *in,
-                                 const struct cost *cost);
-
 /* The finding that another region has at this line, or NULL; and the evidence that this region adds to it. */
 struct finding *cost_finding_at(struct model *model, enum problem problem, const struct cost_line *line);
 void cost_add_region(struct finding *finding, const struct region_costs *in, const struct cost *cost);
