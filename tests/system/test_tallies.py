@@ -100,7 +100,8 @@ def test_counts_are_exact_where_the_loop_is_left_or_paused(work, statement, coun
 
 
 def test_a_fortran_loop_that_stops_has_its_count(work):
-    work.write("main.f90", "n = 0\n!$omp do\ndo i = 1, 4000\n!$omp atomic\nn = n + 1\nif (n == 1500) stop\nend do\nend\n")
+    work.write("main.f90", "n = 0\n!$omp do\ndo i = 1, 4000\n!$omp atomic\nn = n + 1\n"
+                           "if (n == 1500) stop\nend do\nend\n")
     work.run(work.build("main.f90", compiler="gfortran", wrapper=("pomp-fc",)))
     assert visits(work.rows(), kind="atomic") == 1500
 
