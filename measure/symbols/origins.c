@@ -2,6 +2,7 @@
 
 #include "measure/symbols/callees.h"
 #include "measure/symbols/names.h"
+#include "measure/symbols/source_path.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -10,7 +11,7 @@ static char *path_in_unit(Dwarf_Die *unit, const char *file)
 {
     Dwarf_Attribute attribute;
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-    return g_canonicalize_filename(file, folder && g_path_is_absolute(folder) ? folder : NULL);
+    return source_path(file, folder);
 }
 
 void binary_add_source_files(struct binary *binary, GPtrArray *files)
@@ -69,7 +70,7 @@ void binary_add_libraries(const struct binary *binary, const char *path, const c
     add_dynamic_strings(binary, DT_NEEDED, needed);
     for (guint i = 0; i < needed->len; i++) {
         for (char **place = places; *place; place++) {
-            g_autofree char *library = g_canonicalize_filename(needed->pdata[i], **place == '/' ? *place : "/");
+            g_autofree char *library = source_path(needed->pdata[i], **place == '/' ? *place : "/");
             if (g_file_test(library, G_FILE_TEST_IS_REGULAR)) {
                 g_ptr_array_add(libraries, g_steal_pointer(&library));
                 break;

@@ -5,6 +5,7 @@
 #include "measure/platform/user_modules.h"
 #include "measure/symbols/installed.h"
 #include "measure/symbols/origins.h"
+#include "measure/symbols/source_path.h"
 #include "pomp/ctc.h"
 
 static bool is_read_or_ours(const char *file, void *model)
@@ -51,7 +52,7 @@ static void add_included(const char *file, GHashTable *folders, GPtrArray *files
     for (g_regex_match(include, contents, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         for (const GList *place = places; place; place = place->next) {
-            g_autofree char *path = g_canonicalize_filename(name, place->data);
+            g_autofree char *path = source_path(name, place->data);
             if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
                 g_ptr_array_add(files, g_steal_pointer(&path));
             }
@@ -65,8 +66,8 @@ static GHashTable *folders_of(const GPtrArray *files)
     for (guint i = 0; i < files->len; i++) {
         if (g_path_is_absolute(files->pdata[i]) && file_is_users(files->pdata[i])) {
             char *folder = g_path_get_dirname(files->pdata[i]);
-            g_hash_table_add(folders, g_canonicalize_filename("include", folder));
-            g_hash_table_add(folders, g_canonicalize_filename("../include", folder));
+            g_hash_table_add(folders, source_path("include", folder));
+            g_hash_table_add(folders, source_path("../include", folder));
             g_hash_table_add(folders, folder);
         }
     }
