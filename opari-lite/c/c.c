@@ -1,5 +1,6 @@
 #include "opari-lite/c/c.h"
 
+#include "opari-lite/c/declarations.h"
 #include "opari-lite/c/device.h"
 #include "opari-lite/c/emitters.h"
 #include "opari-lite/c/loops.h"
@@ -105,7 +106,7 @@ enum instrument_result c_instrument(struct unit *unit)
     }
     bool changed = has_controls || raises_events(&writer);
     if (changed) {
-        writer_declare(&writer);
+        declarations_write(&writer);
     }
     writer_clear(&writer);
     user_regions_free(user_regions);

@@ -1,4 +1,4 @@
-/* Writes C for events into a unit's edits, keeps the user's line numbers, and declares what was used. A writer owns
+/* Writes C for events into a unit's edits, keeps the user's line numbers, and notes what was used. A writer owns
  * its buffers and borrows the unit; one thread at a time. */
 #ifndef OPARI_C_WRITER_H
 #define OPARI_C_WRITER_H
@@ -62,7 +62,7 @@ void write_tally_variables(struct writer *writer, const struct node *node);
 /* Declares a variable that raises a closing event however its block is left. */
 void write_cleanup(struct writer *writer, enum pomp_event event, int region);
 
-/* Puts the declarations at the head of the unit. */
-void writer_declare(struct writer *writer);
+/* An event's parameters in parentheses, with their types, their names or both. */
+void append_parameters(GString *text, enum pomp_event event, bool types, bool names);
 
 #endif
