@@ -24,7 +24,7 @@ void process_notice_fork(void);
 /* False in a forked child, and before process_prepare. */
 bool process_is_original(void);
 
-/* Whether the measurement was saved for the last time, and only other libraries' destructors still run. */
+/* True from the start of the last save, after which only other libraries' destructors run. */
 bool process_is_exiting(void);
 
 /* The program is about to enter a seccomp filter; see confinement.h. */

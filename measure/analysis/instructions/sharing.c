@@ -309,9 +309,7 @@ static bool overwrites_scalar(const struct cause *cause, const struct model *mod
 {
     const struct code_line *line = cause_hottest_line(cause);
     return cause->is_plain && !cause->loads_first && !cause_accumulates(cause, model) &&
-           text_matches(
-               source_line(source_of(model, line->file), line->line),
-               "^[\\s\\d]*([a-z_]\\w*+)\\s*=(?!=|.*\\b\\1\\b|\\s*(-?[\\d.]+|\\.?(true|false)\\.?)\\s*([;!]|$))");
+           replaces_scalar(source_line(source_of(model, line->file), line->line));
 }
 
 /* The runtime or the compiler combines the private copies, at the line of the directive. */

@@ -47,7 +47,7 @@ char *assigned_variable(const char *line)
 
 bool replaces_scalar(const char *line)
 {
-    return text_matches(line, "^[\\s\\d]*(" NAME ")\\s*=(?![=>]|.*\\b\\1\\b|\\s*" CONSTANT "\\s*([;!]|$))");
+    return text_matches(line, "^[\\s\\d]*(" NAME ")\\s*=(?!=|.*\\b\\1\\b|\\s*" CONSTANT "\\s*([;!]|$))");
 }
 
 bool only_accumulates(const char *line_before, const char *line)
